@@ -1,10 +1,14 @@
-"""The pages lead somewhere, and their scores are those of the published runs."""
+"""The docs keep up with the code, and their scores are those of the published runs."""
 
+import doctest
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from tests.support.public_surface import MODULES, surface
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -47,3 +51,40 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page):
     }
     assert len(quoted) >= 20
     assert quoted == {cell: round(means[cell], 1) for cell in quoted}
+
+
+@pytest.mark.parametrize(
+    ("kind", "pages"),
+    [
+        ("method", "docs/methods/*.md"),
+        ("dataset", "docs/datasets.md"),
+        ("metric", "docs/metrics.md"),
+        ("study", "docs/studies.md"),
+    ],
+)
+def test_all_that_is_registered_is_documented_with_its_parameters(kind, pages):
+    texts = [page.read_text(encoding="utf-8") for page in ROOT.glob(pages)]
+    registered = {n.split()[1]: a for n, a in surface().items() if n.startswith(f"{kind} ")}
+    assert len(registered) >= 7
+    for name, arguments in registered.items():
+        own = "".join(text for text in texts if f"`{name}`" in text)
+        words = {name, *arguments} - {"*", "n_clusters", "random_state", "device"}
+        assert [word for word in words if f"`{word}`" not in own] == [], name
+
+
+def test_every_module_of_the_shared_numerics_is_listed():
+    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    names = [module.rpartition(".")[2] for module in MODULES if "numerics" in module]
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_examples_in_docstrings_run():
+    tried = 0
+    for root, pattern in ((ROOT, "mvbench/**/*.py"), (ROOT / "plugins", "mvbench_*/*.py")):
+        for file in root.glob(pattern):
+            if ">>> " in file.read_text(encoding="utf-8"):
+                name = ".".join(file.relative_to(root).with_suffix("").parts)
+                outcome = doctest.testmod(import_module(name))
+                assert not outcome.failed, name
+                tried += outcome.attempted
+    assert tried >= 9
