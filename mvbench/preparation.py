@@ -20,7 +20,6 @@ from mvbench.store.records import DatasetRecord
 class PreparedData:
     """What the runs on one board share."""
 
-    choice: DatasetChoice
     data: MultiViewData
     record: DatasetRecord
 
@@ -52,7 +51,7 @@ def prepare(choice: DatasetChoice, profile: Profile) -> PreparedData:
         terms=choice.source.terms,
         block=choice.source.block,
     )
-    return PreparedData(choice, data, record)
+    return PreparedData(data, record)
 
 
 def _identity(choice: DatasetChoice, data: MultiViewData) -> str:

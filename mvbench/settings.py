@@ -37,12 +37,6 @@ PROFILES = {
 }
 
 
-def profile_named(name: str) -> Profile:
-    if name not in PROFILES:
-        raise unknown_name("profile", name, PROFILES)
-    return PROFILES[name]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How a grid is run. Of these, only profile, device and threads can change a result."""
@@ -63,7 +57,8 @@ class Settings:
     force: bool = False
 
     def __post_init__(self) -> None:
-        profile_named(self.profile)
+        if self.profile not in PROFILES:
+            raise unknown_name("profile", self.profile, PROFILES)
         if self.device not in get_args(Device):
             raise unknown_name("device", self.device, get_args(Device))
         for name in ("seeds", "jobs", "threads", "timeout", "memory"):

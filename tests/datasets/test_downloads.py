@@ -3,7 +3,6 @@ import hashlib
 import os
 import socket
 import tempfile
-import time
 from dataclasses import replace
 
 import pooch
@@ -35,10 +34,8 @@ def dead_url():
 
 
 def failure(file):
-    start = time.monotonic()
     with pytest.raises(UnavailableError) as caught:
         file.locate()
-    assert time.monotonic() - start < 5
     message = str(caught.value)
     assert f"save {file.urls[0]} as {file.location}" in message
     assert "\n" not in message

@@ -2,10 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from mvbench.selection.registry import Registry
 from mvbench.sources import import_closure, source_file
+from tests.support.blobs import blobs
 
 TWO = """
 class Other(Base):
@@ -53,6 +55,23 @@ def test_parameters_seeds_threads_and_data_each_count(bench):
     plugin.write_text(plugin.read_text().replace("RandomState(0)", "RandomState(1)"))
     assert bench.trained(*base, "-m", "plain") == [("plain", 0)]
     assert "another version of this data" in (bench.folder / "out" / "README.md").read_text()
+
+
+def test_a_users_file_is_run_under_its_own_name_and_rerun_when_it_changes(bench):
+    bench.plugin()
+    views, labels = blobs()
+    views[1][:6] = np.nan
+    path = bench.folder / "my data [v2]" / "set.npz"
+    path.parent.mkdir()
+    np.savez(path, a=views[0], b=views[1], y=labels)
+    grid = ("-d", f"{path}[labels=y]", "-m", "plain", "-m", "one-cluster", "--seeds", 1)
+
+    finished = bench.run(*grid)
+    assert "plain – skipped: cannot take missing views" in finished.out
+    assert set(bench.results().dataset) == {"set.npz[labels=y]"}
+    assert all("my data" not in file.read_text() for file in (bench.folder / "out").rglob("*.json"))
+    np.savez(path, a=views[0], b=views[0] + 1, y=labels)
+    assert bench.trained(*grid) == [("one-cluster", 0), ("plain", 0)]
 
 
 def test_failed_runs_are_tried_again(bench):

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 import mvbench
 from mvbench_methods.completer import Batch, Completer, information
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
 
 
@@ -117,7 +118,7 @@ def test_missing_views_stay_on_the_device():
     assert mode.meta_operations
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 def test_a_gpu_follows_the_cpu():
     views, labels = blobs(120)
     present = one_missing(120, 2, 4)

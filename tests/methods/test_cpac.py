@@ -7,6 +7,7 @@ from mvbench_methods.cpac import CPAC, Objective
 from mvbench_methods.cpac_autoencoder import Autoencoder
 from mvbench_methods.rcc_graph import Graph
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
 
 
@@ -130,7 +131,7 @@ def test_both_modes_stay_on_the_device(mode):
     assert strict.meta_operations
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 @pytest.mark.parametrize("mode", ["joint", "admm"])
 def test_a_gpu_follows_the_cpu(mode):
     # Each device has its own generator for dropout.

@@ -39,9 +39,8 @@ def test_norms_of_the_factors_are_the_authors(one_layer):
 
 
 def test_the_default_is_well_above_chance_on_news_stories(stories):
-    # Rounding decides the second layer's start, so the score varies between machines.
     labels = DMF(6, random_state=0).fit_predict(stories.views)
-    assert normalized_mutual_info_score(stories.labels, labels) > 0.18
+    assert normalized_mutual_info_score(stories.labels, labels) > 0.3
 
 
 def transcription(views, codes, shared, gamma, beta, iterations):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 from sklearn.metrics import adjusted_rand_score
 
 import mvbench
@@ -10,6 +9,7 @@ from mvbench.selection.constructors import defaults
 from mvbench.testing import check_method
 from mvbench_methods import mvbench_methods
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
 
 
@@ -97,7 +97,7 @@ def test_no_tensor_is_left_on_the_cpu(owner):
 
 
 @every_torch_method
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 def test_on_cuda_it_finds_easy_clusters_and_repeats_itself(owner):
     views, _ = blobs(120)
     first, second, host = (

@@ -13,6 +13,7 @@ from mvbench_datasets.three_sources import STORIES, BbcGuardian
 from mvbench_methods.lrssc import LRSSC, STORY_LENGTH, VARIANTS
 from mvbench_methods.lrssc_solver import gaussian_gram, shrink_singular_values
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
 from tests.support.real_data import data_file, golden_file, load_real
 
@@ -192,7 +193,7 @@ def test_every_variant_stays_on_the_device(params):
     assert mode.meta_operations
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_gpu_gives_the_affinity_of_the_cpu(variant):
     views, _ = blobs(widths=(8, 80))

@@ -20,11 +20,11 @@ from mvbench_methods.lsgmc import LSGMC
 from mvbench_methods.lsgmc_batches import neighbourly_batches
 from mvbench_methods.lsgmc_plus import LSGMCPlus
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
 
 SMALL = {"random_state": 0, "device": "cpu", "hidden": (32,), "epochs": 10, "batch_size": 20}
 PAIRS = {"must_link": np.array([[0, 1], [2, 3]]), "cannot_link": np.array([[0, 9], [4, 5]])}
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def small(owner, **params):

@@ -13,6 +13,7 @@ import mvbench
 from mvbench.numerics.network_inputs import network_input
 from mvbench_methods.mflvc import MFLVC, contrast, imbalance, renamed
 from tests.support.blobs import blobs
+from tests.support.gpu import needs_gpu
 
 
 def quick(n_clusters=3, **params):
@@ -85,7 +86,7 @@ def test_inputs_span_the_unit_interval_or_are_components():
     assert network_input(view, 2).std() == pytest.approx(1)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 def test_a_gpu_follows_the_cpu():
     views, labels = blobs(90, (8, 6, 5))
     cpu, gpu = (quick(device=device, pretrain_epochs=4).fit(views) for device in ("cpu", "cuda"))

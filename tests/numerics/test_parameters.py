@@ -43,7 +43,8 @@ def test_the_message_gives_the_rule():
 
 def test_what_declares_no_range_takes_anything():
     class Foreign:
-        def __init__(self, bare=1, quoted: "int" = 1, **others):
+        def __init__(self, bare=1, quoted: "int" = 1, count: kinds.Count = 1, **others):
             pass
 
-    check_params(Foreign, {"bare": "x", "quoted": "x", "other": "x"})
+    with pytest.raises(InputError, match=r"^Foreign: count="):
+        check_params(Foreign, dict.fromkeys(["bare", "quoted", "other", "count"], "x"))

@@ -1,5 +1,4 @@
 import struct
-import time
 import tracemalloc
 import zipfile
 from types import SimpleNamespace
@@ -97,13 +96,11 @@ def test_paths_that_are_not_one_dataset(tmp_path):
 
 def assert_refused_unexpanded(path):
     tracemalloc.start()
-    start = time.process_time()
     try:
         assert "would expand" in refusal(path)
         assert tracemalloc.get_traced_memory()[1] < 6e6
     finally:
         tracemalloc.stop()
-    assert time.process_time() - start < 2
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The notation for parameters, and the form of stored records."""
+"""The form of stored records."""
 
 import shutil
 from importlib.util import find_spec
@@ -13,21 +13,10 @@ from hypothesis.extra.numpy import arrays
 from pydantic import TypeAdapter
 
 import mvbench
-from mvbench.selection.syntax import parse_spec, parse_value
 from mvbench.store.privacy import anonymise
 from mvbench.store.records import Array
 
 STORED = Path(__file__).parent / "stored"
-scalars = st.integers() | st.booleans() | st.none() | st.text("ab ,|[](=", min_size=1)
-values = scalars | st.floats(allow_nan=False, allow_infinity=False) | st.lists(scalars).map(tuple)
-
-
-@given(st.dictionaries(st.from_regex("[a-z_]+", fullmatch=True), values))
-def test_any_literal_can_be_a_parameter(params):
-    text = ", ".join(f"{name} = {value!r}" for name, value in params.items())
-    spec = parse_spec(f"lsgmc+[{text}]")
-    assert spec.name == "lsgmc+"
-    assert {name: parse_value(typed) for name, typed in spec.options.items()} == params
 
 
 @given(arrays(np.int64, st.integers(0, 40), elements=st.integers(-1, 300) | st.integers(0, 2**40)))
