@@ -169,7 +169,8 @@ def _differs(stored: RunRecord, planned: RunRecord) -> bool:
     def essence(record: RunRecord) -> tuple[object, ...]:
         outcome = record.outcome
         date = outcome.date if outcome.status == "ok" else None
-        return outcome.status, outcome.reason, date, record.marks, record.remark
+        said = record.marks, record.remark, record.summary, record.citation
+        return outcome.status, outcome.reason, date, said
 
     return essence(stored) != essence(planned)
 

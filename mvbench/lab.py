@@ -107,4 +107,5 @@ def _result(trial: Trial, settings: list[RunRecord]) -> TrialResult:
         candidates=candidates,
         embeddings=first.embeddings or (),
         shortened="shortened" in settings[0].marks,
+        developed="developed" in settings[0].marks,
     )

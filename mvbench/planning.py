@@ -89,6 +89,8 @@ def plan_cell(
                 edition=edition,
                 configuration=configurations[setting],
                 baseline=method.declared.baseline,
+                summary=method.summary,
+                citation=method.citation,
                 marks=_marks(method, target, conditions.profile, params),
                 outcome=_NOT_RUN,
             )

@@ -50,6 +50,8 @@ def prepare(choice: DatasetChoice, profile: Profile) -> PreparedData:
         credit=choice.source.credit,
         terms=choice.source.terms,
         block=choice.source.block,
+        # Those of a user's files name their columns, and a record is meant to be shared.
+        notes=() if isinstance(choice.source, UserFiles) else tuple(whole.notes),
     )
     return PreparedData(data, record)
 

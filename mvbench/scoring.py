@@ -16,7 +16,6 @@ from mvbench.errors import InputError, one_line
 from mvbench.fingerprint import code_hash, digest, plain
 from mvbench.metric import Metric
 from mvbench.selection.registry import Registry
-from mvbench.store.folder import Store
 from mvbench.store.records import Cell, DatasetRecord, RunRecord
 from mvbench.store.score_cache import Known
 
@@ -51,6 +50,7 @@ class SeedScores:
     n_candidates: int
     n_clusters: int
     fit_seconds: float
+    hardware: str
     #: In a sweep, each setting's label → the blind scores of its own answer.
     settings: Mapping[str, Mapping[str, float]]
 
@@ -103,14 +103,6 @@ class Scorer:
                 self.used[key][pair] = scores[metric.name]
         return scores
 
-    def score_store(self, store: Store) -> list[ScoredCell]:
-        """Every cell of the leaderboard, each from its newest edition."""
-        return [
-            self.score_cell(records, store.datasets.get(records[0].configuration.data))
-            for cell, records in store.cells().items()
-            if not cell.study
-        ]
-
     def score_cell(self, records: Sequence[RunRecord], dataset: DatasetRecord | None) -> ScoredCell:
         seeds = []
         for _, group in groupby(records, key=lambda record: record.seed):
@@ -150,6 +142,7 @@ class Scorer:
             n_candidates=n_candidates,
             n_clusters=len(np.unique(answer)),
             fit_seconds=ran[0].outcome.fit_seconds or 0.0,
+            hardware=ran[0].outcome.hardware,
             settings={label: self.scores(truth, found) for label, found in answers.items()},
         )
 

@@ -38,6 +38,8 @@ class TrialResult:
     embeddings: Sequence[np.ndarray] = ()
     #: Whether the method ran on less than its published schedule.
     shortened: bool = False
+    #: Whether its defaults were developed on this dataset.
+    developed: bool = False
 
     @property
     def ok(self) -> bool:
@@ -46,7 +48,11 @@ class TrialResult:
     @property
     def note(self) -> str:
         """What a table should say beside the trial's scores."""
-        return f"{self.status}: {self.reason}" if not self.ok else "shortened" * self.shortened
+        if not self.ok:
+            return f"{self.status}: {self.reason}"
+        return ", ".join(
+            ["shortened"] * self.shortened + ["developed on this data"] * self.developed
+        )
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def compare_methods(
     names = [known.name for known in scorer.metrics]
     if (metric := metric or names[0]) not in names:
         raise unknown_name("metric", metric, names)
-    boards = read_report(_holding_runs(out), scorer).boards
+    boards = read_report(_holding_runs(out), scorer, methods=methods).boards
     profile = profile or min((board.profile for board in boards), default="")
     if not (chosen := [board for board in boards if board.profile == profile]):
         raise InputError(f"{out} has no runs of the {profile or 'full or quick'} profile.")
@@ -114,7 +114,7 @@ def run_study(
         if grid.problems and not lab.datasets:
             raise next(iter(grid.problems.values()))
         folder = grid.settings.folder / "studies" / grid.profile.name / file_name(name)
-        tables = write_study(folder, entry.summary or name, grid.profile, study.run(lab))
+        tables = write_study(folder, name, entry.summary, grid.profile, study.run(lab))
     # The overview links to the studies.
     publish(grid.settings.folder, Scorer.of(registry), quiet=True)
     return _summary(experiment, grid, lab.records, folder), tables

@@ -5,6 +5,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -51,6 +52,34 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page):
     }
     assert len(quoted) >= 20
     assert quoted == {cell: round(means[cell], 1) for cell in quoted}
+
+
+def test_the_readme_has_the_top_of_the_published_ranking():
+    [file] = ROOT.glob("leaderboards/full/report/tables/full-block_datasets_of_today*.csv")
+    ranks = pd.read_csv(file).groupby("method", sort=False)["average rank"].first()
+    quoted = [
+        (m, x) for m, column, x in named_cells(ROOT / "README.md") if column == "average rank"
+    ]
+    assert quoted == [(method, f"{rank:.2f}") for method, rank in ranks.head(4).items()]
+
+
+def test_the_reproduction_study_and_its_table_in_the_docs_follow_the_published_runs():
+    runs = pd.read_csv(ROOT / "leaderboards/full/results.csv").query("metric == 'nmi'")
+    cells = runs.groupby(["protocol", "dataset", "method"]).value
+    means, seeds = 100 * cells.mean(), cells.count()
+    study = pd.read_csv(ROOT / "leaderboards/full/studies/full/reproduction/reproduction.csv")
+    for row in study.query("metric == 'nmi'").to_dict("records"):
+        cell = "blind", row["dataset"], row["method"]
+        assert row["seeds"] == seeds.get(cell, 0), cell
+        assert row["our blind"] == pytest.approx(means.get(cell, np.nan), nan_ok=True), cell
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    quoted = re.findall(
+        r"^\| `(.+)` \| `(.+)` \|.*?\| (.+?) \| (.+?) \| (\d) \|", page, re.MULTILINE
+    )
+    assert len(quoted) >= 12
+    for *cell, oracle, blind, count in quoted:
+        expected = (f"{means[protocol, *cell]:.1f}" for protocol in ("oracle", "blind"))
+        assert (oracle, blind, int(count)) == (*expected, seeds["blind", *cell]), cell
 
 
 @pytest.mark.parametrize(

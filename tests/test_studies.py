@@ -48,6 +48,7 @@ def study(bench):
         assert figures
         for figure in figures:
             assert f"]({figure.name})" in (folder / "README.md").read_text()
+            assert figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
             assert np.asarray(Image.open(figure).convert("L")).std() > 5
         return tables
 
@@ -103,7 +104,7 @@ def test_reproduction_keeps_published_and_measured_figures_apart(study, real_dat
     pd.testing.assert_series_equal(
         table["our oracle"] - table.published, table.difference, check_names=False
     )
-    assert set(table.note) == {"shortened"}
+    assert set(table.note) == {"shortened, developed on this data"}
 
 
 def test_published_figures_name_real_cells():
@@ -152,4 +153,4 @@ def test_a_study_can_be_made_from_the_stored_runs_alone(bench):
     intact = table[table.condition == "intact"]
     assert intact.nmi.tolist() == pytest.approx([100 * board.value.item()])
     assert table.nmi.count() == 1
-    assert table.note.str.contains("not run").all()
+    assert (table.note.str.contains("not run") == table.nmi.isna()).all()

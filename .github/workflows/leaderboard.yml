@@ -2,8 +2,12 @@
 name: Leaderboard
 
 on:
+  # Twice a week, since a cache that goes unused for seven days is deleted.
   schedule:
-    - cron: "17 3 * * 0"
+    - cron: "17 3 * * 0,3"
+  push:
+    branches: [main]
+    paths: [leaderboards/full/**]
   workflow_dispatch:
 
 permissions:
@@ -31,20 +35,32 @@ jobs:
           restore-keys: data-
       - uses: actions/cache/restore@v4
         with:
-          path: site/runs
+          path: trained
           key: runs-${{ github.run_id }}
           restore-keys: runs-
-      - name: Add the committed runs
-        run: mkdir -p site && cp -r leaderboards/full/. site/
-      # A failed cell is part of the report, and an interrupted grid resumes next week.
-      - name: Train what is missing, for five hours at most
-        continue-on-error: true
-        run: timeout --signal INT 5h mvbench run --all --profile full --out site
+      - name: Add the runs of earlier weeks to the committed ones
+        run: |
+          mkdir -p trained
+          cp -r leaderboards/full site
+          rsync --recursive --ignore-existing trained/ site/runs/
+      - name: Train what is missing, smallest datasets first, for five hours at most
+        if: github.event_name != 'push'
+        run: |
+          datasets=(3sources bbc-guardian msrc-v1 spectf ngs bbcsport breast-cancer secom 100leaves
+            noisy-digits handwritten landuse-21 ozone citeseer noisy-mnist mnist-usps scene-15)
+          # 1 is a failed cell, which the report shows. 124 is the time limit; the next run resumes.
+          timeout --signal INT 5h mvbench run --profile full --out site --timeout 7200 \
+            "${datasets[@]/#/--dataset=}" || [[ $? =~ ^(1|124)$ ]]
+      - name: Keep only what git does not, so that a withdrawn run leaves the site
+        run: |
+          rm -r trained
+          rsync --recursive --checksum --compare-dest="$PWD/leaderboards/full/runs/" \
+            site/runs/ trained/
       - uses: actions/cache/save@v4
         with:
-          path: site/runs
+          path: trained
           key: runs-${{ github.run_id }}
-      - run: mvbench report --out site
+      - run: mvbench study reproduction --profile full --stored --out site
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

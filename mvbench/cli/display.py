@@ -13,9 +13,11 @@ from rich.console import Console
 from mvbench.errors import UnavailableError
 from mvbench.grid import Progress
 from mvbench.planning import PlannedRun
-from mvbench.reports.boards import Board, duration
+from mvbench.reports.boards import Board
+from mvbench.reports.marks import legend, marked
 from mvbench.reports.terminal import render_board
 from mvbench.reports.text_table import TextTable, layout, printable
+from mvbench.reports.timing import duration
 from mvbench.store.records import RunRecord
 from mvbench.workflows import Summary
 
@@ -74,11 +76,9 @@ def print_comparison(table: pd.DataFrame, first: str, second: str) -> None:
     rows = [
         [
             str(row["dataset"]),
-            *(f"{100 * row[name]:z.1f}" for name in ("first", "second")),
+            *(marked(f"{100 * row[x]:z.1f}", row[f"{x} marks"]) for x in ("first", "second")),
             f"{100 * row['difference']:+z.1f}",
-            "too few pairs"
-            if pd.isna(row["low"])
-            else f"{100 * row['low']:+z.1f} to {100 * row['high']:+z.1f}",
+            _interval(row["low"], row["high"]),
             str(row["pairs"]),
         ]
         for row in table.to_dict("records")
@@ -88,8 +88,16 @@ def print_comparison(table: pd.DataFrame, first: str, second: str) -> None:
     )
     headers = ["dataset", first, second, "difference", "95% interval", "pairs"]
     print_table(TextTable(title.capitalize(), headers, rows, ["dataset"]))
+    for line in legend([*table["first marks"], *table["second marks"]]):
+        print(line)
     print("The pairs are seeds within a dataset, and datasets in the last row. The intervals are")
     print("Student's, each on its own: they are not corrected for their number.")
+
+
+def _interval(low: float, high: float) -> str:
+    if pd.isna(low):
+        return "too few pairs"
+    return "same in every pair" if high - low < 1e-9 else f"{100 * low:+z.1f} to {100 * high:+z.1f}"
 
 
 def print_summary(summary: Summary) -> None:

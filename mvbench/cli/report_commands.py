@@ -1,5 +1,6 @@
 """``report`` and ``compare``, which train nothing and need no raw data."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +16,8 @@ def report(
     profile: options.Profile = None,
     plugins: options.Plugins = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Exit with 1 if a record is damaged or rejected.")
+        bool,
+        typer.Option("--strict", help="Exit with 1 if a record is damaged, rejected or displaced."),
     ] = False,
 ) -> None:
     """Rebuild tables and pages from the stored runs, with no training and no raw data."""
@@ -26,7 +28,10 @@ def report(
     written = workflows.rebuild_report(folder, plugins or ())
     display.print_boards(written.boards)
     print(f"Written to {folder}")
-    raise typer.Exit(int(strict and written.n_left_out > 0))
+    if strict and (written.displaced or written.n_left_out):
+        for line in written.displaced:
+            logging.getLogger("mvbench").warning(line)
+        raise typer.Exit(1)
 
 
 def compare(

@@ -1,5 +1,6 @@
 """The files below ``report/``: pages, figures, and tables for papers."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -37,19 +38,20 @@ class Assets:
 
     def table(self, name: str, printed: TextTable, numbers: pd.DataFrame) -> str:
         """The path lacks the extension: .tex, .md or .csv."""
+        notes = map(escape, printed.notes)
         forms = {
             "tex": render_latex(printed),
-            "md": f"{escape(printed.title)}\n\n{render_table(printed)}\n",
+            "md": "\n\n".join([escape(printed.title), render_table(printed), *notes]) + "\n",
             "csv": to_csv(numbers),
         }
         for extension, content in forms.items():
             self._write(self.folder / "tables" / f"{name}.{extension}", content)
         return f"tables/{name}"
 
-    def figure(self, name: str, kind: str, title: str, *content: Any) -> str:
+    def figure(self, name: str, kind: str, title: str, notes: Sequence[str], *content: Any) -> str:
         """Drawing is slow, so a figure whose file ends in the hash of its content is kept."""
         plain = [x.round(6).to_csv() if isinstance(x, pd.DataFrame) else str(x) for x in content]
-        seal = f"<!-- {digest(_DRAWING, kind, title, plain)} -->\n"
+        seal = f"<!-- {digest(_DRAWING, kind, title, notes, plain)} -->\n"
         path = self.folder / "figures" / f"{name}.svg"
         self._current.add(path)
         with suppress(OSError):
@@ -57,7 +59,7 @@ class Assets:
                 return f"figures/{path.name}"
         from mvbench.reports import figures
 
-        write_if_changed(path, printable(figures.svg(kind, title, *content)) + seal)
+        write_if_changed(path, printable(figures.svg(kind, title, notes, *content)) + seal)
         return f"figures/{path.name}"
 
     def remove_outdated(self) -> None:

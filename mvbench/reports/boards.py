@@ -3,28 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from mvbench.metric import Metric
+from mvbench.reports.marks import legend, marked, marks_of
 from mvbench.reports.text_table import TextTable
+from mvbench.reports.timing import duration, hardware_tags, timing_of
 from mvbench.scoring import ScoredCell
 from mvbench.settings import PROFILES
 from mvbench.store.lineage import Lineage, precedence
-from mvbench.store.records import DatasetRecord, Mark
+from mvbench.store.records import DatasetRecord
 
-#: The marks of a record, and one that follows from its labels.
-MARKS: dict[Mark | Literal["split"], tuple[str, str]] = {
-    "shortened": ("†", "shortened: less than the published size or schedule"),
-    "developed": ("‡", "its defaults were developed on this dataset"),
-    "tuned": ("§", "it has settings for this dataset"),
-    "split": ("¶", "more clusters than classes, which flatters NMI and purity"),
-}
+OTHER_DATA = "other data"
 EXPLANATION = (
-    "Scores are percentages, as mean ± standard deviation over seeds. Blind scores are those of "
-    "the one answer that a method commits to, and decide the ranking. Oracle scores are, per "
-    "metric, the best among that answer and the method's other candidates, picked with the labels."
+    "Scores are percentages, as means over seeds; ± is their standard deviation. Blind scores are "
+    "those of the one answer that a method commits to, and decide the ranking. Oracle scores are, "
+    "per metric, the best among that answer and the method's other candidates, picked with the "
+    "labels."
 )
 
 
@@ -90,11 +86,13 @@ def _board(
 
     shown = sorted((scored for scored in cells if scored.seeds), key=standing)
     standings = [standing(scored)[:2] for scored in shown]
-    tags = _hardware_tags(shown)
+    tags = hardware_tags(shown)
+    signs = legend(map(marks_of, shown))
+    machines = [f"Times with{tag} are from {name}" for name, tag in tags.items()]
     ranked = [scored for scored in shown if scored.dataset is data]
     blind, oracle = [], []
     for scored, place in zip(shown, standings, strict=True):
-        seeds = scored.seeds
+        seeds, timing = scored.seeds, timing_of(scored)
         rank = "–" if place[0] else str(standings.index(place) + 1)
         planned = len({record.seed for record in scored.records})
         count = str(planned) if len(seeds) == planned else f"{len(seeds)} of {planned}"
@@ -105,14 +103,14 @@ def _board(
                 *(spread(scored.values(name)) for name in names),
                 _span(seed.n_clusters for seed in seeds),
                 count,
-                duration(float(np.mean([seed.fit_seconds for seed in seeds])))
-                + tags.get(hardware_of(scored), ""),
+                duration(timing.seconds) + tags.get(timing.hardware, ""),
             ]
         )
         oracle.append(
             [
                 _method(scored),
                 *(spread(scored.values(name, "oracle")) for name in names),
+                count,
                 _span(seed.n_candidates for seed in seeds),
             ]
         )
@@ -120,14 +118,16 @@ def _board(
         profile=newest.cell.profile,
         dataset=newest.cell.dataset,
         summary=_summary(data) if data else "",
-        blind=TextTable("Blind", ["#", "method", *names, "clusters", "seeds", "fit time"], blind),
-        oracle=TextTable("Oracle", ["method", *names, "candidates"], oracle),
+        blind=TextTable(
+            "Blind",
+            ["#", "method", *names, "clusters", "seeds", "fit time"],
+            blind,
+            notes=signs + machines,
+        ),
+        oracle=TextTable("Oracle", ["method", *names, "seeds", "candidates"], oracle, notes=signs),
         sweeps=[_sweep(scored, names) for scored in shown if scored.records[0].n_settings > 1],
         provenance=_provenance(shown),
-        notes=[
-            *_notes(cells, shown, data),
-            *(f"Times with{tag} are from {name}" for name, tag in tags.items()),
-        ],
+        notes=[*signs, *_notes(cells, shown, data), *machines],
         credit=" ".join(filter(None, [data.credit and f"{data.credit}.", data.terms]))
         if data
         else "",
@@ -135,23 +135,12 @@ def _board(
         block=data.block if data and "[" not in newest.cell.dataset else "",
         ranked=ranked,
         empty={
-            c.cell.method: "other data" if c.seeds else c.records[0].outcome.status
+            c.cell.method: OTHER_DATA if c.seeds else c.records[0].outcome.status
             for c in cells
             if not (c.seeds and c.dataset is data)
         },
         not_run=sorted(methods - {scored.cell.method for scored in cells}),
     )
-
-
-def hardware_of(scored: ScoredCell) -> str:
-    outcomes = (record.outcome for record in scored.records)
-    return "; ".join(sorted({outcome.hardware for outcome in outcomes if outcome.status == "ok"}))
-
-
-def _hardware_tags(shown: Sequence[ScoredCell]) -> dict[str, str]:
-    """What keeps times from different hardware apart; nothing if there is one kind."""
-    kinds = dict.fromkeys(map(hardware_of, shown))
-    return {name: f" (H{i})" for i, name in enumerate(kinds, 1) if len(kinds) > 1}
 
 
 def spread(values: Sequence[float]) -> str:
@@ -162,34 +151,21 @@ def spread(values: Sequence[float]) -> str:
     return mean if len(values) == 1 else f"{mean} ± {100 * np.std(values, ddof=1):.1f}"
 
 
-def duration(seconds: float) -> str:
-    if seconds >= 120:
-        return f"{seconds / 60:.1f} min"
-    return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
-
-
 def _span(counts: Iterable[int]) -> str:
     values = list(counts)
     return str(values[0]) if min(values) == max(values) else f"{min(values)}–{max(values)}"
 
 
-def marks_of(scored: ScoredCell) -> str:
-    found: set[str] = {mark for record in scored.records for mark in record.marks}
-    n_classes = len(np.unique(scored.dataset.labels)) if scored.dataset else np.inf
-    if any(seed.n_clusters > n_classes for seed in scored.seeds):
-        found.add("split")
-    return "".join(sign for mark, (sign, _) in MARKS.items() if mark in found)
-
-
 def _method(scored: ScoredCell) -> str:
-    return f"{scored.cell.method} {marks_of(scored)}".strip()
+    return marked(scored.cell.method, marks_of(scored))
 
 
 def _summary(data: DatasetRecord) -> str:
     n = len(data.labels)
     rows = f"{n:,}" if n == data.n_rows else f"{n:,} of {data.n_rows:,}"
     widths = " + ".join(map(str, data.view_dims))
-    return f"{rows} samples, {widths} features, {len(np.unique(data.labels))} classes."
+    shape = f"{rows} samples, {widths} features, {len(np.unique(data.labels))} classes."
+    return " ".join([shape, *data.notes])
 
 
 def _sweep(scored: ScoredCell, names: Sequence[str]) -> TextTable:
@@ -216,7 +192,7 @@ def _provenance(shown: Sequence[ScoredCell]) -> TextTable:
                 ", ".join(sorted({outcome.versions.get("mvbench", "") for outcome in outcomes})),
                 setup.code[:8],
                 f"{setup.device}, {setup.precision}, threads: {setup.threads}",
-                hardware_of(scored),
+                "; ".join(sorted({outcome.hardware for outcome in outcomes})),
                 f"{max(outcome.date for outcome in outcomes):%Y-%m-%d}",
             ]
         )
@@ -227,8 +203,7 @@ def _provenance(shown: Sequence[ScoredCell]) -> TextTable:
 def _notes(
     cells: Sequence[ScoredCell], shown: Sequence[ScoredCell], data: DatasetRecord | None
 ) -> list[str]:
-    used = "".join(map(marks_of, shown))
-    notes = [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in used]
+    notes = []
     # One line per cause, with every method that it applies to.
     causes: dict[str, dict[str, None]] = defaultdict(dict)
     for scored in cells:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mvbench.errors import InputError, unknown_name
 from mvbench.reports.boards import Board
+from mvbench.reports.marks import marks_of
 from mvbench.scoring import Protocol, ScoredCell
 from mvbench.significance import paired
 
@@ -22,24 +23,23 @@ def compare(
     if protocol not in get_args(Protocol):
         raise unknown_name("protocol", protocol, get_args(Protocol))
     by_board = [{scored.cell.method: scored for scored in board.ranked} for board in boards]
-    known = {method for cells in by_board for method in cells}
-    for method in {first, second} - known:
-        raise unknown_name("method among the stored runs:", method, known)
 
     def by_seed(scored: ScoredCell) -> pd.Series:
         return pd.Series({seed.seed: getattr(seed, protocol)[metric] for seed in scored.seeds})
 
-    rows = {}
+    rows, marks = {}, []
     for board, cells in zip(boards, by_board, strict=True):
         if first in cells and second in cells:
             both = pd.concat([by_seed(cells[first]), by_seed(cells[second])], axis=1).dropna()
             if len(both):
                 rows[board.dataset] = _row(both.to_numpy())
+                marks.append((marks_of(cells[first]), marks_of(cells[second])))
     if not rows:
         raise InputError(f"{first} and {second} have no dataset and seed in common. Run both.")
     overall = _row(np.array([[row["first"], row["second"]] for row in rows.values()]))
     table = pd.DataFrame([*rows.values(), overall])
     table.insert(0, "dataset", [*rows, OVERALL])
+    table[["first marks", "second marks"]] = [*marks, ("", "")]
     return table.rename(columns={"mean": "difference"})
 
 

@@ -1,7 +1,8 @@
 """The report's figures. Methods are told apart by position and text, never by colour alone."""
 
 import io
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -30,12 +31,17 @@ SHADES = ("#1b5a9e", "#e69f00", "#8fd0f5", "#8c8c8c")
 ROW = 0.27
 
 
-def svg(kind: str, title: str, frame: pd.DataFrame, *details: Any) -> str:
+def svg(kind: str, title: str, notes: Sequence[str], frame: pd.DataFrame, *details: Any) -> str:
     """Draw one of the ``KINDS``. They go by name, so that matplotlib loads only if it is needed."""
     image = io.StringIO()
     with mpl.rc_context(STYLE):
         axes = KINDS[kind](frame, *details)
         axes.set_title(title, loc="left", fontsize=10, pad=26 if kind == "ranks" else 8)
+        lines = "\n".join(textwrap.fill(note, 110) for note in notes)
+        box = axes.get_tightbbox()
+        assert box is not None
+        x, y = axes.transAxes.inverted().transform(box.p0)
+        axes.annotate(lines, (x, y), (0, -8), "axes fraction", "offset points", va="top", size=8)
         axes.figure.savefig(image, format="svg", bbox_inches="tight", metadata={"Date": None})  # type: ignore[union-attr]
     return image.getvalue()
 
@@ -98,7 +104,7 @@ def costs(frame: pd.DataFrame, higher_is_better: bool, metric: str, hardware: st
         colour, marker = (BLUE, "o") if beaten else (ORANGE, "D")
         axes.scatter(seconds, score, 30, [colour], marker=marker, zorder=4)
         axes.annotate(
-            method,
+            f"{method} ({score:.1f}, {seconds:.3g} s)",
             (seconds, score),
             (1.04, (place + 0.5) / len(frame)),
             textcoords="axes fraction",

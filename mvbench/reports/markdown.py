@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mvbench.reports.boards import EXPLANATION, MARKS, Board
+from mvbench.reports.boards import EXPLANATION, Board
+from mvbench.reports.glossary import methods_table, stamp
 from mvbench.reports.overview import Block
 from mvbench.reports.text_table import TextTable, layout, printable
 
@@ -33,18 +34,24 @@ def render_table(table: TextTable) -> str:
 def render_boards(boards: Sequence[Board], overview: Sequence[Block]) -> str:
     blocks = ["# Leaderboard", EXPLANATION]
     if any(len(block.boards) > 1 for block in overview):
-        blocks.append(" ".join(f"{sign} {meaning}." for sign, meaning in MARKS.values()))
         for block in overview:
             table = block.table
-            blocks += [f"## {escape(table.title)}", render_table(table), block.verdict]
+            blocks += [f"## {escape(table.title)}", render_table(table), _bullets(table.notes)]
+            blocks.append(escape(block.verdict))
     for board in boards:
         blocks += [f"## {escape(board.title)}", escape(f"{board.summary} {board.caption}".strip())]
         if board.blind.rows:
             blocks.append(render_table(board.blind))
         notes = [*board.notes, *[f"{', '.join(board.not_run)} – not run"] * bool(board.not_run)]
-        blocks.append("\n".join(f"- {escape(note)}" for note in notes))
+        blocks.append(_bullets(notes))
         for table in (board.oracle, *board.sweeps, board.provenance) if board.blind.rows else ():
             blocks += [f"### {escape(table.title)} ({board.profile} profile)", render_table(table)]
         if board.credit:
             blocks.append(f"Data: {escape(board.credit)}")
+    if (methods := methods_table(boards)).rows:
+        blocks += [f"## {methods.title}", render_table(methods), escape(stamp(boards))]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _bullets(notes: Sequence[str]) -> str:
+    return "\n".join(f"- {escape(note)}" for note in notes)

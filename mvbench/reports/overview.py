@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
 from mvbench import significance
 from mvbench.metric import Metric
-from mvbench.reports.boards import Board, hardware_of, marks_of
+from mvbench.reports.boards import Board
+from mvbench.reports.marks import legend, marked, marks_of
 from mvbench.reports.text_table import TextTable
+from mvbench.reports.timing import timing_of
 from mvbench.scoring import ScoredCell
 
 OTHER_DATASETS = "Other datasets"
@@ -32,9 +34,12 @@ class Block:
     ranks: pd.DataFrame
     #: As printed: the score with its marks, or the status of an empty cell.
     entries: pd.DataFrame
-    #: Score and seconds of the ranked methods that ran on ``hardware`` throughout.
+    marks: pd.DataFrame
+    #: Score and seconds of the ranked methods that cluster, and ran on ``hardware`` throughout.
     costs: pd.DataFrame
     hardware: str
+    #: The ranked methods whose times are from other hardware.
+    untimed: Sequence[str]
 
     @property
     def table(self) -> TextTable:
@@ -47,7 +52,17 @@ class Block:
             for method, *entries in self.entries.itertuples()
         ]
         title = f"{self.name}: blind {self.metric.name} in percent ({self.profile} profile)"
-        return TextTable(title, ["#", "method", "average rank", *self.entries.columns], rows)
+        headers = ["#", "method", "average rank", *self.entries.columns]
+        notes = legend(self.marks.to_numpy().flat)
+        if absent := sorted(set.intersection(*(set(board.not_run) for board in self.boards))):
+            notes.append(f"Not run on any of these datasets: {', '.join(absent)}")
+        return TextTable(title, headers, rows, notes=notes)
+
+    def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame of methods, each named with the marks that any of its cells has."""
+        return frame.rename(
+            index={name: marked(name, row) for name, *row in self.marks.itertuples()}
+        )
 
     @property
     def friedman(self) -> significance.Friedman | None:
@@ -92,21 +107,25 @@ def _block(name: str, boards: list[Board], metric: Metric) -> Block:
     others = scores.drop(ranks.index).count(axis=1).sort_values(ascending=False, kind="stable")
     order = [*ranks.index, *others.index]
 
-    entries = frame(lambda cell: f"{100 * cell.mean(metric.name):z.1f} {marks_of(cell)}".strip())
+    signs = partial(marks_of, seeds_shown=False)
+    entries = frame(lambda cell: marked(f"{100 * cell.mean(metric.name):z.1f}", signs(cell)))
     for board in boards:
         why = {method: board.empty.get(method, "not run") for method in methods}
         entries[board.dataset] = entries[board.dataset].fillna(pd.Series(why))
 
-    machines = frame(hardware_of).loc[ranks.index]
+    machines = frame(lambda cell: timing_of(cell).hardware).loc[ranks.index]
     throughout = machines[machines.nunique(axis=1) == 1].iloc[:, 0]
     hardware = str(throughout.mode()[0]) if len(throughout) else ""
-    seconds = frame(lambda cell: max(np.mean([s.fit_seconds for s in cell.seeds]), 1e-3))
+    seconds = frame(lambda cell: max(timing_of(cell).seconds, 1e-3))
+    timed = throughout.index[throughout == hardware]
+    # One cluster for all takes no time and scores nothing, and would stretch both axes.
+    clusters = frame(lambda cell: max(seed.n_clusters for seed in cell.seeds)).max(axis=1)
     costs = pd.DataFrame(
         {
             "score": scores.mean(axis=1),
             "seconds": seconds.apply(gmean, axis=1),
         },
-        index=throughout.index[throughout == hardware],
+        index=timed[clusters[timed] > 1],
     )
     return Block(
         name=name,
@@ -116,8 +135,10 @@ def _block(name: str, boards: list[Board], metric: Metric) -> Block:
         scores=scores.loc[order],
         ranks=ranks,
         entries=entries.loc[order],
+        marks=frame(signs).fillna("").loc[order],
         costs=costs,
         hardware=hardware,
+        untimed=[method for method in ranks.index if method not in timed],
     )
 
 

@@ -1,12 +1,14 @@
 """Writing the tables and pages of a folder of runs."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from mvbench.reports.boards import Board, build_boards
+from mvbench.errors import unknown_name
+from mvbench.reports.boards import OTHER_DATA, Board, build_boards
 from mvbench.reports.markdown import render_boards
 from mvbench.reports.overview import build_blocks
 from mvbench.reports.site import write_site
@@ -15,6 +17,11 @@ from mvbench.scoring import COLUMNS, Scorer, results_table
 from mvbench.store.files import locked, write_if_changed
 from mvbench.store.folder import Store
 from mvbench.store.score_cache import read_scores, write_scores
+
+#: From this many cells on, scoring them all for the first time is long enough to be announced.
+MANY_CELLS = 100
+
+log = logging.getLogger("mvbench")
 
 _SIGNATURES = {
     "results.csv": ",".join(COLUMNS),
@@ -29,15 +36,37 @@ class Report:
     boards: Sequence[Board]
     #: Records that are damaged, or were made on other data.
     n_left_out: int
+    #: Why scores that the folder holds are not in its ranking.
+    displaced: Sequence[str]
 
 
-def read_report(out: Path, scorer: Scorer, *, quiet: bool = False) -> Report:
-    """Score what is in ``runs/``. Nothing is written."""
+def read_report(
+    out: Path, scorer: Scorer, *, quiet: bool = False, methods: Collection[str] = ()
+) -> Report:
+    """Score what is in ``runs/``: all of it, or some methods. Nothing is written."""
     store, scorer.earlier = Store(out, quiet=quiet), read_scores(out)
     store.report_rejected()
-    cells = scorer.score_store(store)
+    stored = {cell: records for cell, records in store.cells().items() if not cell.study}
+    known = {cell.method for cell in stored}
+    for method in sorted(set(methods) - known):
+        raise unknown_name("method among the stored runs:", method, known)
+    wanted = [records for cell, records in stored.items() if cell.method in (methods or known)]
+    if len(wanted) >= MANY_CELLS and not scorer.earlier:
+        log.info(f"Scoring the stored predictions of {len(wanted)} cells. That is done once.")
+    cells = [scorer.score_cell(r, store.datasets.get(r[0].configuration.data)) for r in wanted]
     boards = build_boards(cells, scorer.metrics, store.lineage)
-    return Report(results_table(cells), boards, store.n_left_out)
+    displaced = [
+        f"{method} on {board.dataset} ran on other data than its board's."
+        for board in boards
+        for method, status in board.empty.items()
+        if status == OTHER_DATA
+    ]
+    displaced += [
+        f"{cell.method} on {cell.dataset} has more seeds on another device, precision or number "
+        "of threads than on the one that is shown."
+        for cell in store.hiding_cells()
+    ]
+    return Report(results_table(cells), boards, store.n_left_out, displaced)
 
 
 def publish(out: Path, scorer: Scorer, *, quiet: bool = False) -> Report:

@@ -1,6 +1,6 @@
 """The static site: an overview, and a page per board."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,9 @@ import pandas as pd
 from mvbench import significance
 from mvbench.metric import Metric
 from mvbench.reports.assets import Assets, stem
-from mvbench.reports.boards import EXPLANATION, MARKS, Board
+from mvbench.reports.boards import EXPLANATION, Board
+from mvbench.reports.glossary import methods_table, metrics_table, stamp
+from mvbench.reports.marks import is_split, legend, marked, marks_of
 from mvbench.reports.overview import Block, oracle_gains
 from mvbench.reports.pages import render_page
 from mvbench.reports.text_table import TextTable, as_text
@@ -28,6 +30,18 @@ class Exhibit:
     files: str
     #: Path → what it shows.
     figures: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The best method of a board, and how far behind the others are, in points."""
+
+    method: str
+    is_split: bool
+    #: Those that the test cannot tell from it, and those that it can.
+    alike: Mapping[str, float]
+    behind: Mapping[str, float]
+    untested: Sequence[str]
 
 
 def write_site(
@@ -54,8 +68,8 @@ def write_site(
         pages=pages,
         studies=studies,
         explanation=EXPLANATION,
-        marks=MARKS.values(),
-        metric=metrics[0].name,
+        glossary=[methods_table(boards), metrics_table(metrics)],
+        stamp=stamp(boards),
     )
     write_if_changed(out / "index.html", page)
     assets.remove_outdated()
@@ -68,40 +82,48 @@ def _shades(block: Block) -> pd.DataFrame:
 
 
 def _ranking(block: Block, assets: Assets) -> Exhibit:
-    name, metric, table = stem(block.profile, f"block {block.name}"), block.metric.name, block.table
-    title = f"{block.name} ({block.profile} profile)"
+    name, table = stem(block.profile, f"block {block.name}"), block.table
     # The page's table is a heat map itself; this one is for papers.
     content = block.scores, _shades(block), block.entries
-    assets.figure(f"{name}-heat", "heat_map", table.title, *content)
-    figures = {}
+    assets.figure(f"{name}-heat", "heat_map", table.title, table.notes, *content)
+    numbers = pd.concat(
+        {
+            "mean": block.scores.stack(future_stack=True) / 100,
+            "marks": block.marks.stack(future_stack=True),
+            "status": block.entries.where(block.scores.isna(), "ok").stack(future_stack=True),
+        },
+        axis=1,
+    ).rename_axis(["method", "dataset"])
+    numbers = numbers.reset_index().assign(
+        profile=block.profile, protocol="blind", metric=block.metric.name
+    )
+    numbers.insert(1, "average rank", numbers["method"].map(block.ranks.mean(axis=1)))
+    return Exhibit(table, assets.table(name, table, numbers), _block_figures(block, name, assets))
+
+
+def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
+    title, metric, figures = f"{block.name} ({block.profile} profile)", block.metric, {}
+
+    def draw(suffix: str, kind: str, frame: pd.DataFrame, *details: object) -> str:
+        signs = legend(block.marks.loc[frame.index].to_numpy().flat)
+        notes = ["A mark holds for at least one of the datasets.", *signs] if signs else []
+        return assets.figure(
+            f"{name}-{suffix}", kind, title, notes, block.labelled(frame), *details
+        )
+
     if (test := block.friedman) and test.p_value < significance.ALPHA:
-        path = assets.figure(f"{name}-ranks", "ranks", title, block.ranks, test.critical_difference)
+        path = draw("ranks", "ranks", block.ranks, test.critical_difference)
         figures[path] = (
             "Critical-difference diagram. A bar joins methods that cannot be told apart."
         )
     if len(block.costs) > 1:
-        path = assets.figure(
-            f"{name}-time",
-            "costs",
-            title,
-            block.costs,
-            block.metric.higher_is_better,
-            metric,
-            block.hardware,
-        )
-        left_out = len(block.ranks) - len(block.costs)
-        figures[path] = (
+        details = metric.higher_is_better, metric.name, block.hardware
+        untimed = f" Left out, since they ran on other hardware: {', '.join(block.untimed)}."
+        figures[draw("time", "costs", block.costs, *details)] = (
             "Quality against fit time. No method is both faster and better than one marked by a "
             "diamond."
-        ) + (f" Methods that ran on other hardware are left out: {left_out}." * (left_out > 0))
-    numbers = pd.concat(
-        [block.ranks.mean(axis=1).rename("average rank"), block.scores / 100], axis=1
-    )
-    numbers = numbers.loc[block.scores.index].rename_axis("method")
-    numbers.insert(0, "profile", block.profile, allow_duplicates=True)
-    return Exhibit(
-        table, assets.table(name, table, numbers.reset_index(allow_duplicates=True)), figures
-    )
+        ) + untimed * bool(block.untimed)
+    return figures
 
 
 def _gains(boards: Sequence[Board], metric: Metric, assets: Assets) -> Exhibit | None:
@@ -111,28 +133,37 @@ def _gains(boards: Sequence[Board], metric: Metric, assets: Assets) -> Exhibit |
     name = stem(profile, "oracle gains")
     title = f"What the oracle gains in {metric.name}, in points ({profile} profile)"
     table = as_text(title, gains.reset_index(), ".1f")
-    path = assets.figure(name, "gains", title, gains, metric.name)
-    files = assets.table(name, table, gains.reset_index().assign(profile=profile))
+    path = assets.figure(name, "gains", title, (), gains, metric.name)
+    fractions = gains.assign(**gains.select_dtypes(float).div(100)).reset_index()
+    files = assets.table(name, table, fractions.assign(profile=profile, metric=metric.name))
     return Exhibit(table, files, {path: "Blind beside oracle scores."})
 
 
 def _board_page(board: Board, metrics: Sequence[Metric], assets: Assets) -> str:
-    exhibits, alike = {}, {}
-    if board.ranked:
-        exhibits = {p: _scores(board, p, metrics, assets) for p in ("blind", "oracle")}
-        best, *others = board.ranked
-        alike = significance.like_the_best(
-            best.values(metrics[0].name), {c.cell.method: c.values(metrics[0].name) for c in others}
-        )
+    protocols: tuple[Protocol, ...] = ("blind", "oracle") if board.ranked else ()
     return render_page(
         "board",
         board=board,
-        exhibits=exhibits,
-        alike=[method for method, same in alike.items() if same],
-        untested=[c.cell.method for c in board.ranked[1:] if c.cell.method not in alike],
+        exhibits={p: _scores(board, p, metrics, assets) for p in protocols},
+        lead=_lead(board, metrics[0].name) if len(board.ranked) > 1 else None,
         min_seeds=significance.MIN_SEEDS,
         explanation=EXPLANATION,
         metric=metrics[0].name,
+    )
+
+
+def _lead(board: Board, metric: str) -> Lead:
+    best, *others = board.ranked
+    alike = significance.like_the_best(
+        best.values(metric), {c.cell.method: c.values(metric) for c in others}
+    )
+    gaps = {c.cell.method: 100 * abs(best.mean(metric) - c.mean(metric)) for c in others}
+    return Lead(
+        method=best.cell.method,
+        is_split=is_split(best),
+        alike={method: gaps[method] for method, same in alike.items() if same},
+        behind={method: gaps[method] for method, same in alike.items() if not same},
+        untested=[method for method in gaps if method not in alike],
     )
 
 
@@ -151,10 +182,14 @@ def _scores(board: Board, protocol: Protocol, metrics: Sequence[Metric], assets:
     )
     groups = values.groupby(["method", "metric"], sort=False)["value"]
     numbers = groups.agg(mean="mean", sd="std", seeds="count").reset_index()
+    marks = {scored.cell.method: marks_of(scored) for scored in board.ranked}
+    numbers["marks"] = numbers["method"].map(marks)
     numbers = numbers.assign(dataset=board.dataset, profile=board.profile, protocol=protocol)
     figures = {}
     if protocol == "blind":
         drawn = values[values["metric"].isin([metric.name for metric in metrics[:BARS]])]
-        path = assets.figure(name, "bars", title, drawn.assign(value=100 * drawn["value"]))
+        names = drawn["method"].map(lambda method: marked(method, marks[method]))
+        drawn = drawn.assign(method=names, value=100 * drawn["value"])
+        path = assets.figure(name, "bars", title, legend(marks.values()), drawn)
         figures[path] = "The first metrics of each method."
     return Exhibit(table, assets.table(name, table, numbers), figures)

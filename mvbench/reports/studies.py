@@ -19,11 +19,11 @@ def printed(table: Table, profile: Profile) -> TextTable:
 
 
 def write_study(
-    folder: Path, title: str, profile: Profile, products: Iterable[Table | Plot]
+    folder: Path, title: str, summary: str, profile: Profile, products: Iterable[Table | Plot]
 ) -> list[Table]:
-    """A CSV file per table, a PNG file per figure, and a README and a page with all."""
+    """A CSV file per table, PNG and PDF files per figure, and a README and a page with all."""
     stamp = f"{profile.name} profile. {profile.caption}"
-    blocks, tables = [f"# {escape(title)}", stamp], []
+    blocks, tables = [f"# {escape(title)}", escape(summary), stamp], []
     items: list[tuple[str, TextTable | str]] = []
     for product in products:
         name = file_name(product.name)
@@ -38,12 +38,15 @@ def write_study(
         else:
             # A figure travels without its page, so it names the profile itself.
             product.figure.text(0, -0.01, stamp, va="top", fontsize=8, color="0.35")
-            image = io.BytesIO()
-            product.figure.savefig(image, format="png", dpi=110, bbox_inches="tight")
+            for form, dates in (("png", {}), ("pdf", {"CreationDate": None})):
+                image = io.BytesIO()
+                product.figure.savefig(
+                    image, format=form, dpi=110, bbox_inches="tight", metadata=dates
+                )
+                write_atomically(folder / f"{name}.{form}", image.getvalue())
             items.append((name, f"{product.caption}."))
-            write_atomically(folder / f"{name}.png", image.getvalue())
             blocks += [escape(f"{product.caption} ({profile.name} profile)"), f"![]({name}.png)"]
     write_atomically(folder / "README.md", "\n\n".join(blocks) + "\n")
-    page = render_page("study", title=title, stamp=stamp, items=items)
+    page = render_page("study", title=title, summary=summary, stamp=stamp, items=items)
     write_atomically(folder / "index.html", page)
     return tables

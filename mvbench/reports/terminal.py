@@ -21,7 +21,7 @@ def render_board(board: Board, width: int) -> str:
                 for row, best in zip(board.blind.rows, oracle.rows, strict=True)
             ],
         )
-        metrics = oracle.headers[1:-1]
+        metrics = oracle.headers[1:-2]
         lines += ["", _fitted(combined, metrics, width)]
         for sweep in board.sweeps:
             lines += ["", sweep.title, _fitted(sweep, metrics, width)]

@@ -15,6 +15,8 @@ class TextTable:
     rows: Sequence[Sequence[str]]
     #: The columns that hold words; the others hold figures.
     text_columns: Sequence[str] = ("method",)
+    #: What must stay with the table when it is copied into a paper.
+    notes: Sequence[str] = ()
 
 
 def as_text(title: str, frame: pd.DataFrame, number_format: str) -> TextTable:

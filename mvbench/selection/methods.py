@@ -15,7 +15,7 @@ from mvbench.method import Method
 from mvbench.numerics.parameters import check_params
 from mvbench.selection.constructors import REQUIRED, check_names, construct, defaults, stored_params
 from mvbench.selection.plugin_files import PluginFile
-from mvbench.selection.registry import Registry
+from mvbench.selection.registry import Registry, summary_of
 from mvbench.selection.syntax import Spec, parse_spec, parse_value, split_outside_brackets
 
 #: Parameters that belong to the run, and the option that sets each.
@@ -44,6 +44,17 @@ class MethodChoice:
     #: The parameters of an instance that a plugin offered under a name of its own.
     preset: Mapping[str, Any] = field(default_factory=dict)
     plugin_file: PluginFile | None = None
+    distribution: str = ""
+
+    @property
+    def summary(self) -> str:
+        return summary_of(self.owner)
+
+    @property
+    def citation(self) -> str:
+        """Its paper, or else the package whose own work it is."""
+        own = f"{self.distribution}'s own{' baseline' * self.declared.baseline}"
+        return self.declared.citation or own * bool(self.distribution)
 
     @property
     def declared(self) -> type[Method]:
@@ -75,7 +86,7 @@ class MethodChoice:
 def choose_method(wanted: Any, registry: Registry) -> MethodChoice:
     """Resolve ``name[params]``, ``package.module:Class[params]``, a class, or an instance."""
     preset: dict[str, Any] = {}
-    file = None
+    file, distribution = None, ""
     if isinstance(wanted, str):
         spec = parse_spec(wanted)
         if ":" in spec.name and spec.name not in registry.entries("method"):
@@ -84,6 +95,7 @@ def choose_method(wanted: Any, registry: Registry) -> MethodChoice:
         else:
             entry = registry.entry("method", spec.name)
             owner, file, preset = entry.owner, entry.file, _changed_params(entry.offered)
+            distribution = entry.distribution
         options = tuple(_option(spec.name, key, text) for key, text in spec.options.items())
     else:
         owner = wanted if inspect.isclass(wanted) else type(wanted)
@@ -100,7 +112,9 @@ def choose_method(wanted: Any, registry: Registry) -> MethodChoice:
         for value in option.values:
             check_params(owner, {option.name: value})
     label = without_folders(spec.label(spec.name))
-    return MethodChoice(spec.name, label, owner, registry.code_hash(owner), options, preset, file)
+    return MethodChoice(
+        spec.name, label, owner, registry.code_hash(owner), options, preset, file, distribution
+    )
 
 
 def _option(method: str, key: str, text: str) -> Option:

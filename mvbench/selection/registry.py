@@ -28,6 +28,10 @@ PLURALS: dict[Kind, str] = {
 log = logging.getLogger("mvbench")
 
 
+def summary_of(offered: object) -> str:
+    return (offered.__doc__ or "").strip().partition("\n")[0]
+
+
 @dataclass(frozen=True)
 class Entry:
     """One class or instance that a plugin offers."""
@@ -36,11 +40,12 @@ class Entry:
     offered: Any
     plugin: str
     file: PluginFile | None
+    #: The installed package that the plugin came with; empty for a loose file.
+    distribution: str
 
     @property
     def summary(self) -> str:
-        lines = (self.offered.__doc__ or "").strip().splitlines()
-        return lines[0] if lines else ""
+        return summary_of(self.offered)
 
     @property
     def owner(self) -> type:
@@ -60,9 +65,12 @@ class Registry:
         self._manager.add_hookspecs(hooks)
         self._asked: dict[tuple[Kind, str], list[Entry]] = {}
         self._files: dict[str, PluginFile] = {}
+        self._distributions: dict[str, str] = {}
         self._hashes: dict[type, str] = {}
         for point in sorted(entry_points(group="mvbench"), key=lambda point: point.name):
-            self._register(f"{point.name} ({point.module})", point.load)
+            name = f"{point.name} ({point.module})"
+            self._distributions[name] = point.dist.name if point.dist else ""
+            self._register(name, point.load)
         for path in [plugin_files] if isinstance(plugin_files, str | Path) else plugin_files:
             file = PluginFile.at(path)
             if file not in self._files.values():
@@ -113,9 +121,10 @@ class Registry:
         if (kind, plugin) not in self._asked:
             self._asked[kind, plugin] = []
             caller = getattr(self._manager.hook, f"mvbench_{PLURALS[kind]}")
+            home = self._files.get(plugin), self._distributions.get(plugin, "")
             try:
                 self._asked[kind, plugin] = [
-                    Entry(_checked_name(offered, kind), offered, plugin, self._files.get(plugin))
+                    Entry(_checked_name(offered, kind), offered, plugin, *home)
                     for hook in caller.get_hookimpls()
                     if hook.plugin_name == plugin
                     for offered in hook.function()

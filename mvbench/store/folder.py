@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import astuple
 from pathlib import Path
 from typing import TypeVar
@@ -90,6 +90,19 @@ class Store:
                 by_cell[record.cell].append(record)
         return {cell: self._newest_edition(by_cell[cell]) for cell in sorted(by_cell, key=astuple)}
 
+    def hiding_cells(self) -> list[Cell]:
+        """Cells that show fewer scores than the same code and parameters gave on another setup."""
+        counts: dict[tuple[Cell, str], Counter[str]] = defaultdict(Counter)
+        for run in self._runs.values():
+            if run.outcome.status == "ok" and not run.setting:
+                counts[run.cell, _task(run.configuration)][run.edition] += 1
+        return [
+            cell
+            for cell, (shown, *_) in self.cells().items()
+            for editions in [counts[cell, _task(shown.configuration)]]
+            if not cell.study and editions[shown.edition] < max(editions.values(), default=0)
+        ]
+
     def report_rejected(self) -> None:
         """Warn of each cell whose records are whole, but cannot stand on its board."""
         found = {(r.cell, reason) for r in self._runs.values() if (reason := self._objection(r))}
@@ -174,6 +187,10 @@ class Store:
 
 def configuration_key(configuration: Configuration) -> str:
     return digest(vars(configuration))
+
+
+def _task(configuration: Configuration) -> str:
+    return digest(configuration.data, configuration.code, configuration.params)
 
 
 def data_identity(source: str, kept_rows: np.ndarray, labels: np.ndarray) -> str:

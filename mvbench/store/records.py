@@ -69,6 +69,8 @@ class DatasetRecord:
     credit: str
     terms: str
     block: str
+    #: What was mended or altered on loading.
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,4 +146,6 @@ class RunRecord:
     baseline: bool = False
     marks: tuple[Mark, ...] = ()
     remark: str = ""
+    summary: str = ""
+    citation: str = ""
     outcome: Outcome

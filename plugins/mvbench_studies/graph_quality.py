@@ -1,10 +1,11 @@
 """The thesis's fourth open problem: judging a view's graph without labels."""
 
 from collections.abc import Iterator
+from itertools import cycle
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 import mvbench
@@ -18,7 +19,7 @@ SHARES = ["estimated %", "true %"]
 
 
 class GraphQuality(mvbench.Study):
-    """How well the estimate in `mvbench describe` follows the true share of correct edges."""
+    """How well an estimate without labels follows a graph's true share of correct edges."""
 
     name = "graph-quality"
     datasets = (
@@ -62,6 +63,9 @@ def _scatter(views: pd.DataFrame) -> Figure:
     figure, [[axes]] = panels(1, 1, (7, 5))
     named = views.assign(dataset=views["dataset"].map(literal))
     axes.axline((50, 50), slope=1, color="0.7", linewidth=1, zorder=0)
-    sns.scatterplot(named, x=SHARES[1], y=SHARES[0], hue="dataset", style="dataset", s=60, ax=axes)
-    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None)
+    # There are more datasets than colours that can be told apart, so each is a letter.
+    for letter, (dataset, group) in zip(cycle(ascii_uppercase), named.groupby("dataset")):
+        axes.scatter(*group[SHARES[::-1]].to_numpy().T, 70, marker=f"${letter}$", label=dataset)
+    axes.set(xlabel=SHARES[1], ylabel=SHARES[0])
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure

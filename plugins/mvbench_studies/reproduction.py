@@ -11,6 +11,7 @@ import mvbench
 from mvbench.study import Lab, Plot, Table, Trial
 from mvbench_studies.citations import cited
 from mvbench_studies.drawing import PALETTE, literal, panels
+from mvbench_studies.summaries import joined_notes
 
 #: This paper's methods have no seed, and it used the files' own order.
 UNSEEDED = "Saha 2013"
@@ -22,7 +23,7 @@ def published_figures() -> pd.DataFrame:
 
 
 class Reproduction(mvbench.Study):
-    """Each published figure beside our oracle and blind figures."""
+    """The figures of Jiang's thesis (CMU-CS-20-115) and of Saha (2013), beside ours."""
 
     name = "reproduction"
     datasets = tuple(published_figures()["dataset"].unique())
@@ -66,11 +67,14 @@ class Reproduction(mvbench.Study):
                     "difference": oracle - value,
                     "our blind": 100 * np.mean([s.blind[metric] for s in scores] or [np.nan]),
                     "seeds": len(scores),
-                    "note": "; ".join(sorted({result.note for result in own} - {""})),
+                    "note": joined_notes(result.note for result in own),
                 }
             )
         table = pd.DataFrame(rows)
-        caption = "Published oracle figures and ours, in percent; the difference is of the oracles"
+        caption = (
+            "Published oracle figures and ours, in percent; the difference is of the oracles. Ours "
+            "also picks among epochs, and the image datasets are our own draws"
+        )
         yield Table("reproduction", caption, table)
         yield Plot("reproduction", "Each paper's first metric", _dots(table))
 
@@ -92,7 +96,7 @@ def _dots(table: pd.DataFrame) -> Figure:
             style="figure",
             # Ever smaller, so that equal figures do not hide each other.
             size="figure",
-            sizes=dict(zip(["published", *OURS], (170, 90, 22), strict=True)),
+            sizes=dict(zip(["published", *OURS], (210, 120, 45), strict=True)),
             palette=PALETTE,
             legend=legend,
             ax=axes,

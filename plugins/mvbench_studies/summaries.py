@@ -1,6 +1,6 @@
 """From one row per trial to one row per condition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,12 @@ def score_row(
     }
 
 
+def joined_notes(notes: Iterable[str]) -> str:
+    """Beside seeds that ran, the count of seeds says that the others did not."""
+    distinct = set(notes)
+    return "; ".join(sorted((distinct - {"skipped: not run"} or distinct) - {""}))
+
+
 def over_seeds(trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """The mean of each figure over seeds, with the spread of NMI."""
     figures = [name for name in trials.select_dtypes("number") if name not in keys]
@@ -30,5 +36,5 @@ def over_seeds(trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     summary = groups[figures].mean()
     summary["sd of nmi"] = groups["nmi"].std()
     summary["seeds"] = groups["nmi"].count()
-    summary["note"] = groups["note"].agg(lambda notes: "; ".join(sorted(set(notes) - {""})))
+    summary["note"] = groups["note"].agg(joined_notes)
     return summary.reset_index()

@@ -92,7 +92,7 @@ def test_more_clusters_than_classes_are_marked(bench):
     printed = bench.run("-d", "tiny", "-mplain", "-mplain[n_clusters=4]", "--seeds", 1).out
     assert "plain[n_clusters=4] ¶" in printed
     assert "plain ¶" not in printed
-    assert "<sup>¶</sup>" in (bench.folder / "out" / "index.html").read_text()
+    assert "<sup>¶*</sup>" in (bench.folder / "out" / "index.html").read_text()
 
 
 def test_names_stay_text_in_every_format(bench):

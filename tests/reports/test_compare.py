@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -48,3 +50,11 @@ def test_a_comparison_that_cannot_be_made_says_why(bench, out, arguments, messag
     finished = bench.cli("compare", "--out", out, *arguments.split())
     assert finished.status == 2
     assert message in finished.err
+
+
+def test_marks_and_equal_differences_are_told(bench):
+    store_runs(bench.folder / "out", "a", {"x": [1, 1, 1]}, marks=("developed",))
+    store_runs(bench.folder / "out", "a", {"y": [3, 3, 3]})
+    printed = bench.cli("compare", "x", "y", "--out", "out", "--metric", "accuracy").out
+    assert re.search(r"99.0 ‡ +97.0 +\+2.0 +same in every pair", printed)
+    assert "‡ its defaults were developed" in printed

@@ -23,11 +23,46 @@ def contents(folder):
 
 def test_only_methods_with_every_cell_are_ranked(site, odd_name):
     table = pd.read_csv(one(site, "tables/full-block_tests*.csv"))
-    assert table.method.tolist() == ["best", "close", f"'{odd_name}", "worst", "partial"]
-    assert table["average rank"].fillna(0).tolist() == [1, 2, 3, 4, 0]
+    first = table[table.dataset == "d0"].fillna({"average rank": 0, "marks": ""})
+    assert first.method.tolist() == ["best", "close", f"'{odd_name}", "worst", "partial"]
+    assert first["average rank"].tolist() == [1, 2, 3, 4, 0]
+    assert first.status.tolist() == ["ok"] * 4 + ["skipped"]
+    assert first.marks.tolist() == ["‡*", "*", "*", "*", ""]
     text = one(site, "tables/full-block_tests*.md").read_text()
     assert re.search(r"– \| partial +\| +– \| +skipped \| +100.0 ", text)
-    assert text.count("‡") == 1
+    assert text.count("‡") == 2
+    assert (
+        "partial, worst" in one(site, "tables/full-block_other*.md").read_text().split("Not run")[1]
+    )
+
+
+def test_every_export_explains_its_marks(site):
+    for pattern in (
+        "tables/full-block_tests*",
+        "tables/full-d0.*",
+        "figures/full-block_tests*",
+        "figures/full-d0*",
+    ):
+        files = [file for file in (site / "report").glob(pattern) if file.suffix != ".csv"]
+        assert files
+        for file in files:
+            assert "its defaults were developed on this dataset" in file.read_text(), file
+
+
+def test_the_overview_marks_only_cells_with_fewer_than_five_seeds(tmp_path):
+    store_runs(tmp_path, "d", {"whole": [1] * 5, "short": [2] * 4})
+    mvbench.report(tmp_path)
+    table = pd.read_csv(one(tmp_path, "tables/full-block*.csv")).fillna("")
+    assert dict(zip(table.method, table.marks, strict=True)) == {"whole": "", "short": "*"}
+
+
+def test_a_cells_time_is_from_the_hardware_that_ran_most_of_its_seeds(tmp_path):
+    store_runs(tmp_path, "d", {"mixed": [1, 1, 1]}, fit_seconds=2.0)
+    store_runs(tmp_path, "d", {"mixed": [1]}, fit_seconds=50.0, hardware="Other")
+    mvbench.report(tmp_path)
+    page = one(tmp_path, "full-d.html").read_text()
+    assert "<td>2.00 s<" in page
+    assert "One processor; Other" in page
 
 
 def test_each_block_says_what_could_be_tested(site):
@@ -39,7 +74,7 @@ def test_each_block_says_what_could_be_tested(site):
 
 def test_a_datasets_page_says_who_is_like_the_best_and_why_a_cell_is_empty(site):
     page = one(site, "full-d0.html").read_text()
-    assert "the best, best: <strong>close</strong>" in page
+    assert "the best, best:\n<strong>close</strong> (" in page
     assert "partial – skipped: needs three views" in page
     assert "Its makers. Free." in page
     assert "Times with (H2) are from Other" in page
@@ -51,13 +86,13 @@ def test_times_from_other_hardware_are_not_plotted_together(site):
     figure = one(site, "figures/full-block_tests*-time.svg").read_text()
     assert "close" in figure
     assert "worst" not in figure
-    assert "other hardware are left out: 1." in (site / "index.html").read_text()
+    assert "on other hardware: worst." in (site / "index.html").read_text()
 
 
 def test_the_oracles_gain_is_shown_for_methods_with_candidates(site):
     [row] = pd.read_csv(one(site, "tables/full-oracle_gains*.csv")).to_dict("records")
     scores = pd.read_csv(site / "results.csv").query("method == 'worst' and metric == 'nmi'")
-    means = 100 * scores.groupby("protocol").value.mean()
+    means = scores.groupby("protocol").value.mean()
     assert (row["method"], row["datasets"]) == ("worst", 6)
     assert row["gain"] == pytest.approx(means["oracle"] - means["blind"])
 
@@ -71,6 +106,7 @@ def test_tables_for_papers_hold_the_scores_and_keep_names_text(site, odd_name):
     assert r"=1+1\textbar{}\ensuremath{<}script" in latex
     assert r"\_\$x\$\_\%\&" in latex
     assert latex.isascii()
+    assert r"\footnotesize d0: blind scores in percent (full profile)}" in latex
     for figure in (site / "report" / "figures").glob("full-block_tests*.svg"):
         texts = "".join(ElementTree.parse(figure).getroot().itertext())
         assert odd_name in texts

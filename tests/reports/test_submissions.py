@@ -1,6 +1,7 @@
 """Runs that are copied in from elsewhere."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -43,3 +44,37 @@ def test_a_record_cannot_bring_labels_of_its_own(bench, submit):
     assert finished.status == 1
     assert "its labels do not give its identity" in finished.err
     assert "new" not in set(bench.results().method)
+
+
+def test_a_run_on_other_data_inside_the_folder_fails_the_strict_report(bench):
+    store_runs(bench.folder / "out", "d", {"ours": [10]})
+    store_runs(bench.folder / "out", "d", {"new": [0]}, source="easier")
+    assert bench.cli("report", "--out", "out").status == 0
+    finished = bench.cli("report", "--out", "out", "--strict")
+    assert finished.status == 1
+    assert "ours on d ran on other data" in finished.err
+
+
+def test_a_rerun_that_hides_seeds_fails_the_strict_report(bench):
+    bench.plugin()
+    statuses = []
+    for options in (("--seeds", 2), ("--seeds", 1, "--threads", 2), ("--seeds", 2)):
+        bench.run("-d", "tiny", "-m", "plain", *options)
+        finished = bench.cli("report", "--out", "out", "--strict")
+        statuses.append((finished.status, "plain on tiny has more seeds" in finished.err))
+    assert statuses == [(0, False), (1, True), (0, False)]
+
+
+def test_a_method_is_described_where_its_plugin_is_not_installed(bench):
+    bench.plugin("""
+        class Cited(Base):
+            "Splits the samples."
+            name = "cited"
+            citation = "A paper of 2020"
+    """)
+    bench.run("-d", "tiny[missing=0.1,impute=true]", "-m", "cited", "-m", "graph-sum", "--seeds", 1)
+    bench.cli("report", "--out", "out")
+    page = (bench.folder / "out" / "README.md").read_text()
+    assert re.search(r"\| cited +\| Splits the samples. +\| A paper of 2020 ", page)
+    assert re.search(r"\| graph-sum +\| Spectral .* \| mvbench's own baseline ", page)
+    assert "Missing views were filled with their column means." in page

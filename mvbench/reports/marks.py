@@ -1,0 +1,45 @@
+"""The signs that qualify a score. They go wherever the score goes, with their legend."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from mvbench.scoring import ScoredCell
+from mvbench.settings import PROFILES
+from mvbench.store.records import Mark
+
+#: The marks of a record, and two that follow from a cell's runs.
+MARKS: dict[Mark | Literal["split", "few seeds"], tuple[str, str]] = {
+    "shortened": ("†", "shortened: less than the published size or schedule"),
+    "developed": ("‡", "its defaults were developed on this dataset"),
+    "tuned": ("§", "it has settings for this dataset"),
+    "split": ("¶", "more clusters than classes, which flatters NMI and purity"),
+    "few seeds": ("*", "fewer seeds than the profile calls for"),
+}
+
+
+def marks_of(scored: ScoredCell, *, seeds_shown: bool = True) -> str:
+    found: set[str] = {mark for record in scored.records for mark in record.marks}
+    if is_split(scored):
+        found.add("split")
+    profile = PROFILES.get(scored.cell.profile)
+    if not seeds_shown and profile and len(scored.seeds) < profile.n_seeds:
+        found.add("few seeds")
+    return "".join(sign for mark, (sign, _) in MARKS.items() if mark in found)
+
+
+def is_split(scored: ScoredCell) -> bool:
+    n_classes = len(np.unique(scored.dataset.labels)) if scored.dataset else np.inf
+    return any(seed.n_clusters > n_classes for seed in scored.seeds)
+
+
+def marked(text: str, marks: Iterable[str]) -> str:
+    """The text, followed by each sign that occurs in any of the marks."""
+    used = "".join(marks)
+    return f"{text} {''.join(sign for sign, _ in MARKS.values() if sign in used)}".strip()
+
+
+def legend(marks: Iterable[str]) -> list[str]:
+    used = "".join(marks)
+    return [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in used]
