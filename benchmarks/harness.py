@@ -91,13 +91,21 @@ def tables() -> Iterator[Row]:
         mvbench.run(["noisy-digits"], [Guess], 1, folder)
         store, rng = Store(Path(folder)), np.random.RandomState(0)
         [[record]] = store.cells().values()
+        labels = store.datasets[record.configuration.data].labels
         for number in range(1, 10_000):
             cell = replace(record.cell, dataset=f"d{number // 200}", method=f"m{number // 5 % 40}")
-            outcome = replace(record.outcome, labels=rng.randint(10, size=600))
+            outcome = replace(record.outcome, labels=rng.permutation(labels))
             store.save(replace(record, cell=cell, seed=number % 5, outcome=outcome))
-        first, again = (_command("report", "--out", folder)[0] for _ in range(2))
+        # Without --strict, records that are left out would pass for speed.
+        first, again = (_command("report", "--out", folder, "--strict")[0] for _ in range(2))
     yield Row("Tables from 10,000 stored runs", again, " s", "scored before", at_most=15)
-    yield Row("The same, copied in and never scored", first, " s", "600 samples each", at_most=15)
+    yield Row(
+        "The same, copied in and never scored",
+        first,
+        " s",
+        f"{len(labels)} samples each",
+        at_most=15,
+    )
 
 
 def everything() -> Iterator[Row]:

@@ -61,14 +61,14 @@ def like_the_best(best: Sequence[float], others: Mapping[str, Sequence[float]]) 
         return {}
     from statsmodels.stats.multitest import multipletests
 
-    with warnings.catch_warnings():
-        # Deterministic methods have no variance: unequal ones give 0, and equal ones NaN.
-        warnings.simplefilter("ignore", RuntimeWarning)
-        # From a common origin, equal values have no rounding error that could pass for variance.
-        p_values = [
-            stats.ttest_ind(*(np.subtract(x, best[0]) for x in (best, s)), equal_var=False).pvalue
-            for s in tested.values()
-        ]
+    # From a common origin, equal values have no rounding error that could pass for variance.
+    shifted = (np.subtract(scores, best[0]) for scores in (best, *tested.values()))
+    summaries = np.array([(x.mean(), x.std(ddof=1), len(x)) for x in shifted])
+    # Deterministic methods have no variance: unequal ones give 0, and equal ones NaN.
+    with np.errstate(all="ignore"):
+        p_values = stats.ttest_ind_from_stats(
+            *summaries[0], *summaries[1:].T, equal_var=False
+        ).pvalue
     differs = multipletests(np.nan_to_num(p_values, nan=1), ALPHA, "holm")[0]
     return dict(zip(tested, (~differs).tolist(), strict=True))
 
