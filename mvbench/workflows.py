@@ -88,7 +88,10 @@ def compare_methods(
     boards = read_report(_holding_runs(out), scorer, methods=methods).boards
     profile = profile or min((board.profile for board in boards), default="")
     if not (chosen := [board for board in boards if board.profile == profile]):
-        raise InputError(f"{out} has no runs of the {profile or 'full or quick'} profile.")
+        raise InputError(
+            f"{' and '.join(methods)} have no runs of the {profile or 'full or quick'} profile on "
+            f"the present data of {out}."
+        )
     table = compare(chosen, *methods, metric, protocol)
     return table.assign(profile=profile, protocol=protocol, metric=metric)
 

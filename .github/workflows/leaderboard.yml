@@ -28,7 +28,8 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: pip install .
-      - uses: actions/cache@v4
+      - if: github.event_name != 'push'
+        uses: actions/cache@v4
         with:
           path: data
           key: data-${{ hashFiles('plugins/mvbench_datasets/**.py') }}
@@ -43,14 +44,18 @@ jobs:
           mkdir -p trained
           cp -r leaderboards/full site
           rsync --recursive --ignore-existing trained/ site/runs/
-      - name: Train what is missing, smallest datasets first, for five hours at most
+      - name: Train what is missing, for five hours at most
         if: github.event_name != 'push'
         run: |
-          datasets=(3sources bbc-guardian msrc-v1 spectf ngs bbcsport breast-cancer secom 100leaves
-            noisy-digits handwritten landuse-21 ozone citeseer noisy-mnist mnist-usps scene-15)
-          # 1 is a failed cell, which the report shows. 124 is the time limit; the next run resumes.
-          timeout --signal INT 5h mvbench run --profile full --out site --timeout 7200 \
-            "${datasets[@]/#/--dataset=}" || [[ $? =~ ^(1|124)$ ]]
+          # In a new order each time, so that a cell which always times out starves no other.
+          mapfile -t datasets < <(mvbench list datasets --json |
+            jq --raw-output '.[] | select(.status != "unavailable until fetched").name' | shuf)
+          # 1 is a failed cell, which the report shows. The others are the time limit.
+          timeout --signal INT --kill-after 5m 5h mvbench run --profile full --out site \
+            --timeout 7200 "${datasets[@]/#/--dataset=}" || [[ $? =~ ^(1|124|137)$ ]]
+          if mvbench fetch; then
+            mvbench study reproduction --profile full --stored --out site
+          fi
       - name: Keep only what git does not, so that a withdrawn run leaves the site
         run: |
           rm -r trained
@@ -60,7 +65,7 @@ jobs:
         with:
           path: trained
           key: runs-${{ github.run_id }}
-      - run: mvbench study reproduction --profile full --stored --out site
+      - run: mvbench report --out site
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

@@ -11,7 +11,9 @@ from mvbench.selection.registry import summary_of
 def methods_table(boards: Sequence[Board]) -> TextTable:
     """From the records, so that a method is described wherever its plugin is not installed."""
     records = (r for board in boards for scored in board.ranked for r in scored.records)
-    newest = {r.cell.method: r for r in sorted(records, key=lambda record: record.selected)}
+    newest = {
+        r.cell.method: r for r in sorted(records, key=lambda r: (bool(r.summary), r.selected))
+    }
     rows = [[name, newest[name].summary, newest[name].citation] for name in sorted(newest)]
     headers = ["method", "what it does", "source"]
     return TextTable("Methods", headers, rows, headers)

@@ -43,3 +43,9 @@ def marked(text: str, marks: Iterable[str]) -> str:
 def legend(marks: Iterable[str]) -> list[str]:
     used = "".join(marks)
     return [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in used]
+
+
+def pooled_legend(marks: Iterable[str]) -> list[str]:
+    """For a method's figure over several datasets."""
+    lines = legend(marks)
+    return ["A mark holds for at least one of the datasets.", *lines] if lines else []

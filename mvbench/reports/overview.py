@@ -111,7 +111,9 @@ def _block(name: str, boards: list[Board], metric: Metric) -> Block:
     entries = frame(lambda cell: marked(f"{100 * cell.mean(metric.name):z.1f}", signs(cell)))
     for board in boards:
         why = {method: board.empty.get(method, "not run") for method in methods}
-        entries[board.dataset] = entries[board.dataset].fillna(pd.Series(why))
+        why |= {scored.cell.method: "no score" for scored in board.ranked}
+        known = scores[board.dataset].notna()
+        entries[board.dataset] = entries[board.dataset].where(known, pd.Series(why))
 
     machines = frame(lambda cell: timing_of(cell).hardware).loc[ranks.index]
     throughout = machines[machines.nunique(axis=1) == 1].iloc[:, 0]

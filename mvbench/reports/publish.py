@@ -50,20 +50,25 @@ def read_report(
     known = {cell.method for cell in stored}
     for method in sorted(set(methods) - known):
         raise unknown_name("method among the stored runs:", method, known)
-    wanted = [records for cell, records in stored.items() if cell.method in (methods or known)]
+    wanted = [
+        records
+        for cell, records in stored.items()
+        if not methods or (cell.method in methods and store.is_on_board_data(records[0]))
+    ]
     if len(wanted) >= MANY_CELLS and not scorer.earlier:
         log.info(f"Scoring the stored predictions of {len(wanted)} cells. That is done once.")
     cells = [scorer.score_cell(r, store.datasets.get(r[0].configuration.data)) for r in wanted]
     boards = build_boards(cells, scorer.metrics, store.lineage)
     displaced = [
-        f"{method} on {board.dataset} ran on other data than its board's."
+        f"{method} on {board.title} ran on other data than the board's. Run it again, or delete "
+        "its records."
         for board in boards
         for method, status in board.empty.items()
         if status == OTHER_DATA
     ]
     displaced += [
-        f"{cell.method} on {cell.dataset} has more seeds on another device, precision or number "
-        "of threads than on the one that is shown."
+        f"{cell.method} on {cell.dataset} ({cell.profile} profile) has more seeds under an earlier "
+        "configuration than under the one shown. Run those seeds, or delete one of the two."
         for cell in store.hiding_cells()
     ]
     return Report(results_table(cells), boards, store.n_left_out, displaced)

@@ -11,7 +11,7 @@ from mvbench.metric import Metric
 from mvbench.reports.assets import Assets, stem
 from mvbench.reports.boards import EXPLANATION, Board
 from mvbench.reports.glossary import methods_table, metrics_table, stamp
-from mvbench.reports.marks import is_split, legend, marked, marks_of
+from mvbench.reports.marks import is_split, legend, marked, marks_of, pooled_legend
 from mvbench.reports.overview import Block, oracle_gains
 from mvbench.reports.pages import render_page
 from mvbench.reports.text_table import TextTable, as_text
@@ -105,8 +105,7 @@ def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
     title, metric, figures = f"{block.name} ({block.profile} profile)", block.metric, {}
 
     def draw(suffix: str, kind: str, frame: pd.DataFrame, *details: object) -> str:
-        signs = legend(block.marks.loc[frame.index].to_numpy().flat)
-        notes = ["A mark holds for at least one of the datasets.", *signs] if signs else []
+        notes = pooled_legend(block.marks.loc[frame.index].to_numpy().flat)
         return assets.figure(
             f"{name}-{suffix}", kind, title, notes, block.labelled(frame), *details
         )
@@ -132,8 +131,12 @@ def _gains(boards: Sequence[Board], metric: Metric, assets: Assets) -> Exhibit |
         return None
     name = stem(profile, "oracle gains")
     title = f"What the oracle gains in {metric.name}, in points ({profile} profile)"
-    table = as_text(title, gains.reset_index(), ".1f")
-    path = assets.figure(name, "gains", title, (), gains, metric.name)
+    marks = dict.fromkeys(gains.index, "")
+    for scored in (c for board in boards for c in board.ranked if c.cell.method in marks):
+        marks[scored.cell.method] += marks_of(scored, seeds_shown=False)
+    named, notes = gains.rename(index=lambda m: marked(m, marks[m])), pooled_legend(marks.values())
+    table = replace(as_text(title, named.reset_index(), ".1f"), notes=notes)
+    path = assets.figure(name, "gains", title, notes, named, metric.name)
     fractions = gains.assign(**gains.select_dtypes(float).div(100)).reset_index()
     files = assets.table(name, table, fractions.assign(profile=profile, metric=metric.name))
     return Exhibit(table, files, {path: "Blind beside oracle scores."})
@@ -154,6 +157,7 @@ def _board_page(board: Board, metrics: Sequence[Metric], assets: Assets) -> str:
 
 def _lead(board: Board, metric: str) -> Lead:
     best, *others = board.ranked
+    others = [scored for scored in others if pd.notna(scored.mean(metric))]
     alike = significance.like_the_best(
         best.values(metric), {c.cell.method: c.values(metric) for c in others}
     )

@@ -53,6 +53,10 @@ class MethodChoice:
     @property
     def citation(self) -> str:
         """Its paper, or else the package whose own work it is."""
+        cites = next(base for base in self.declared.__mro__ if "citation" in vars(base))
+        packages = {owner.__module__.partition(".")[0] for owner in (cites, self.owner)}
+        if self.declared.citation and len(packages) > 1:
+            return f"Based on: {self.declared.citation}"
         own = f"{self.distribution}'s own{' baseline' * self.declared.baseline}"
         return self.declared.citation or own * bool(self.distribution)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.metadata import entry_points
@@ -29,7 +30,9 @@ log = logging.getLogger("mvbench")
 
 
 def summary_of(offered: object) -> str:
-    return (offered.__doc__ or "").strip().partition("\n")[0]
+    line = (offered.__doc__ or "").strip().partition("\n")[0]
+    # A dataclass without a docstring gets its signature as one.
+    return "" if re.fullmatch(r"\w+\(.*\)", line) else line
 
 
 @dataclass(frozen=True)

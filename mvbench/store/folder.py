@@ -90,16 +90,19 @@ class Store:
                 by_cell[record.cell].append(record)
         return {cell: self._newest_edition(by_cell[cell]) for cell in sorted(by_cell, key=astuple)}
 
+    def is_on_board_data(self, record: RunRecord) -> bool:
+        return self._own_data(record.cell)[-1:] in ([], [record.configuration.data])
+
     def hiding_cells(self) -> list[Cell]:
-        """Cells that show fewer scores than the same code and parameters gave on another setup."""
+        """Cells that show fewer seeds than another of their editions has on the same data."""
         counts: dict[tuple[Cell, str], Counter[str]] = defaultdict(Counter)
         for run in self._runs.values():
             if run.outcome.status == "ok" and not run.setting:
-                counts[run.cell, _task(run.configuration)][run.edition] += 1
+                counts[run.cell, run.configuration.data][run.edition] += 1
         return [
             cell
             for cell, (shown, *_) in self.cells().items()
-            for editions in [counts[cell, _task(shown.configuration)]]
+            for editions in [counts[cell, shown.configuration.data]]
             if not cell.study and editions[shown.edition] < max(editions.values(), default=0)
         ]
 
@@ -137,16 +140,17 @@ class Store:
         return sorted(kept, key=lambda record: (record.seed, record.setting))
 
     def _remember(self, record: RunRecord) -> None:
-        known = self.stored(record)
+        known = self._runs.get(path := self._path(record))
         if record.outcome.status == "ok" or not known or known.outcome.status != "ok":
-            self._runs[self._path(record)] = record
+            self._runs[path] = record
         if record.outcome.status == "ok" or record.outcome.declined:
             key = configuration_key(record.configuration)
             self._reusable[key, record.seed].append(record.outcome)
 
     def _path(self, record: RunRecord) -> Path:
         cell = record.cell
-        unique = digest(astuple(cell), record.edition, record.setting)
+        place = cell.profile, cell.dataset, cell.method, cell.study
+        unique = digest(place, record.edition, record.setting)
         name = f"{file_name(cell.method)}-seed{record.seed}-{unique}.json"
         return self.folder / file_name(cell.dataset) / name
 
@@ -187,10 +191,6 @@ class Store:
 
 def configuration_key(configuration: Configuration) -> str:
     return digest(vars(configuration))
-
-
-def _task(configuration: Configuration) -> str:
-    return digest(configuration.data, configuration.code, configuration.params)
 
 
 def data_identity(source: str, kept_rows: np.ndarray, labels: np.ndarray) -> str:

@@ -8,6 +8,10 @@ import pandas as pd
 import pytest
 
 import mvbench
+from mvbench.reports.latex import render_latex
+from mvbench.reports.publish import publish
+from mvbench.reports.text_table import TextTable
+from mvbench.scoring import Scorer
 from tests.support.stored_runs import store_runs
 
 
@@ -129,3 +133,25 @@ def test_what_no_run_stands_behind_is_removed_and_other_files_are_not(tmp_path):
     mvbench.report(tmp_path)
     assert not list((tmp_path / "report").rglob("*dropped*"))
     assert own.read_text() == "mine"
+
+
+def test_a_ranking_metric_that_gives_no_score_says_so(tmp_path):
+    class Picky(mvbench.Metric):
+        name = "picky"
+
+        def score(self, truth, predicted):
+            return 0.5 if (truth == predicted).all() else float("nan")
+
+    store_runs(tmp_path, "d", {"right": [0] * 3, "wrong": [5] * 3})
+    publish(tmp_path, Scorer([Picky()]))
+    assert pd.read_csv(one(tmp_path, "tables/full-block*.csv")).status.tolist() == [
+        "ok",
+        "no score",
+    ]
+    assert "nan points" not in one(tmp_path, "full-d.html").read_text()
+
+
+def test_latex_keeps_hyphens_and_a_leading_bracket():
+    latex = render_latex(TextTable("t", ["method"], [["a--b"], ["[x]"]]))
+    assert "a-{}-b" in latex
+    assert "{}[x]" in latex

@@ -52,7 +52,7 @@ def test_a_run_on_other_data_inside_the_folder_fails_the_strict_report(bench):
     assert bench.cli("report", "--out", "out").status == 0
     finished = bench.cli("report", "--out", "out", "--strict")
     assert finished.status == 1
-    assert "ours on d ran on other data" in finished.err
+    assert "ours on d (full profile) ran on other data" in finished.err
 
 
 def test_a_rerun_that_hides_seeds_fails_the_strict_report(bench):
@@ -61,7 +61,7 @@ def test_a_rerun_that_hides_seeds_fails_the_strict_report(bench):
     for options in (("--seeds", 2), ("--seeds", 1, "--threads", 2), ("--seeds", 2)):
         bench.run("-d", "tiny", "-m", "plain", *options)
         finished = bench.cli("report", "--out", "out", "--strict")
-        statuses.append((finished.status, "plain on tiny has more seeds" in finished.err))
+        statuses.append((finished.status, "tiny (quick profile) has more seeds" in finished.err))
     assert statuses == [(0, False), (1, True), (0, False)]
 
 
@@ -71,10 +71,25 @@ def test_a_method_is_described_where_its_plugin_is_not_installed(bench):
             "Splits the samples."
             name = "cited"
             citation = "A paper of 2020"
+
+        from mvbench_methods.cca import CCA as _CCA
+        class Derived(_CCA):
+            name = "derived"
+        del _CCA
     """)
-    bench.run("-d", "tiny[missing=0.1,impute=true]", "-m", "cited", "-m", "graph-sum", "--seeds", 1)
+    bench.run(
+        "-d",
+        "tiny[missing=0.1,impute=true]",
+        "-m",
+        "cited",
+        "-mderived",
+        "-mgraph-sum",
+        "--seeds",
+        1,
+    )
     bench.cli("report", "--out", "out")
     page = (bench.folder / "out" / "README.md").read_text()
     assert re.search(r"\| cited +\| Splits the samples. +\| A paper of 2020 ", page)
     assert re.search(r"\| graph-sum +\| Spectral .* \| mvbench's own baseline ", page)
+    assert re.search(r"\| derived .* Based on: Hotelling", page)
     assert "Missing views were filled with their column means." in page

@@ -42,9 +42,11 @@ jobs:
           -d scene-15 -d landuse-21
       - name: Write the report without the plugin's own metrics, as a submission must
         run: |
+          pip show --quiet "$PACKAGE"
           pip uninstall --yes "$PACKAGE"
           mvbench report --out suite/leaderboards/full --strict
-      - uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
         with:
           name: leaderboard
           path: suite/leaderboards/full
