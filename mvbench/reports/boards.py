@@ -87,11 +87,13 @@ def _board(
     shown = sorted((scored for scored in cells if scored.seeds), key=standing)
     standings = [standing(scored)[:2] for scored in shown]
     tags = hardware_tags(shown)
-    signs = legend(map(marks_of, shown))
+    marks = [marks_of(scored) for scored in shown]
+    signs = legend(marks)
     machines = [f"Times with{tag} are from {name}" for name, tag in tags.items()]
     ranked = [scored for scored in shown if scored.dataset is data]
     blind, oracle = [], []
-    for scored, place in zip(shown, standings, strict=True):
+    for scored, place, own in zip(shown, standings, marks, strict=True):
+        method = marked(scored.cell.method, own)
         seeds, timing = scored.seeds, timing_of(scored)
         rank = "–" if place[0] else str(standings.index(place) + 1)
         planned = len({record.seed for record in scored.records})
@@ -99,7 +101,7 @@ def _board(
         blind.append(
             [
                 rank,
-                _method(scored),
+                method,
                 *(spread(scored.values(name)) for name in names),
                 _span(seed.n_clusters for seed in seeds),
                 count,
@@ -108,7 +110,7 @@ def _board(
         )
         oracle.append(
             [
-                _method(scored),
+                method,
                 *(spread(scored.values(name, "oracle")) for name in names),
                 count,
                 _span(seed.n_candidates for seed in seeds),
@@ -154,10 +156,6 @@ def spread(values: Sequence[float]) -> str:
 def _span(counts: Iterable[int]) -> str:
     values = list(counts)
     return str(values[0]) if min(values) == max(values) else f"{min(values)}–{max(values)}"
-
-
-def _method(scored: ScoredCell) -> str:
-    return marked(scored.cell.method, marks_of(scored))
 
 
 def _summary(data: DatasetRecord) -> str:

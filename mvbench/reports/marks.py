@@ -1,9 +1,10 @@
 """The signs that qualify a score. They go wherever the score goes, with their legend."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from mvbench.scoring import ScoredCell
 from mvbench.settings import PROFILES
@@ -45,7 +46,8 @@ def legend(marks: Iterable[str]) -> list[str]:
     return [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in used]
 
 
-def pooled_legend(marks: Iterable[str]) -> list[str]:
-    """For a method's figure over several datasets."""
-    lines = legend(marks)
-    return ["A mark holds for at least one of the datasets.", *lines] if lines else []
+def pooled(frame: pd.DataFrame, marks: Mapping[Any, str]) -> tuple[pd.DataFrame, list[str]]:
+    """A frame of methods over several datasets, with their marks in its index, and its legend."""
+    lines = legend(marks[method] for method in frame.index)
+    notes = ["A mark holds for at least one of the datasets.", *lines] if lines else []
+    return frame.rename(index=lambda method: marked(method, marks[method])), notes

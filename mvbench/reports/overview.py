@@ -58,12 +58,6 @@ class Block:
             notes.append(f"Not run on any of these datasets: {', '.join(absent)}")
         return TextTable(title, headers, rows, notes=notes)
 
-    def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A frame of methods, each named with the marks that any of its cells has."""
-        return frame.rename(
-            index={name: marked(name, row) for name, *row in self.marks.itertuples()}
-        )
-
     @property
     def friedman(self) -> significance.Friedman | None:
         return significance.friedman(self.ranks)

@@ -11,7 +11,7 @@ from mvbench.metric import Metric
 from mvbench.reports.assets import Assets, stem
 from mvbench.reports.boards import EXPLANATION, Board
 from mvbench.reports.glossary import methods_table, metrics_table, stamp
-from mvbench.reports.marks import is_split, legend, marked, marks_of, pooled_legend
+from mvbench.reports.marks import is_split, legend, marked, marks_of, pooled
 from mvbench.reports.overview import Block, oracle_gains
 from mvbench.reports.pages import render_page
 from mvbench.reports.text_table import TextTable, as_text
@@ -105,10 +105,8 @@ def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
     title, metric, figures = f"{block.name} ({block.profile} profile)", block.metric, {}
 
     def draw(suffix: str, kind: str, frame: pd.DataFrame, *details: object) -> str:
-        notes = pooled_legend(block.marks.loc[frame.index].to_numpy().flat)
-        return assets.figure(
-            f"{name}-{suffix}", kind, title, notes, block.labelled(frame), *details
-        )
+        named, notes = pooled(frame, block.marks.sum(axis=1).to_dict())
+        return assets.figure(f"{name}-{suffix}", kind, title, notes, named, *details)
 
     if (test := block.friedman) and test.p_value < significance.ALPHA:
         path = draw("ranks", "ranks", block.ranks, test.critical_difference)
@@ -134,7 +132,7 @@ def _gains(boards: Sequence[Board], metric: Metric, assets: Assets) -> Exhibit |
     marks = dict.fromkeys(gains.index, "")
     for scored in (c for board in boards for c in board.ranked if c.cell.method in marks):
         marks[scored.cell.method] += marks_of(scored, seeds_shown=False)
-    named, notes = gains.rename(index=lambda m: marked(m, marks[m])), pooled_legend(marks.values())
+    named, notes = pooled(gains, marks)
     table = replace(as_text(title, named.reset_index(), ".1f"), notes=notes)
     path = assets.figure(name, "gains", title, notes, named, metric.name)
     fractions = gains.assign(**gains.select_dtypes(float).div(100)).reset_index()
