@@ -28,9 +28,9 @@ def test_labels_survive_storage(labels):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ('File "/home/ann lee/work/m.py", line 3', 'File "m.py", line 3'),
-        (r"No such file: 'C:\\Users\\ann\\w.bin'", "No such file: 'w.bin'"),
-        ("cannot open /scratch/ann/w.bin now", "cannot open w.bin now"),
+        ('File "/home/a user/code/m.py", line 3', 'File "m.py", line 3'),
+        (r"No such file: 'C:\\Users\\user\\w.bin'", "No such file: 'w.bin'"),
+        ("cannot open /scratch/user/w.bin now", "cannot open w.bin now"),
         ("ratio a/b/c at https://example.org/x/y", "ratio a/b/c at https://example.org/x/y"),
     ],
 )
