@@ -175,7 +175,8 @@ def _sweep(scored: ScoredCell, names: Sequence[str]) -> TextTable:
         found = [seed.settings[label] for seed in scored.seeds if label in seed.settings]
         scores = [spread([one[name] for one in found] or [np.nan]) for name in names]
         rows.append([label, *scores, str(len(found))])
-    title = f"Settings of {scored.cell.method}, each blind; the first is its answer"
+    method = marked(scored.cell.method, marks_of(scored))
+    title = f"Settings of {method}, each blind; the first is its answer"
     return TextTable(title, ["setting", *names, "seeds"], rows, ["setting"])
 
 

@@ -104,8 +104,9 @@ def _ranking(block: Block, assets: Assets) -> Exhibit:
 def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
     title, metric, figures = f"{block.name} ({block.profile} profile)", block.metric, {}
 
-    def draw(suffix: str, kind: str, frame: pd.DataFrame, *details: object) -> str:
+    def draw(kind: str, suffix: str, frame: pd.DataFrame, *details: object, note: str = "") -> str:
         named, notes = pooled(frame, block.marks.sum(axis=1).to_dict())
+        notes += [note] * bool(note)
         return assets.figure(f"{name}-{suffix}", kind, title, notes, named, *details)
 
     if (test := block.friedman) and test.p_value < significance.ALPHA:
@@ -115,11 +116,12 @@ def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
         )
     if len(block.costs) > 1:
         details = metric.higher_is_better, metric.name, block.hardware
-        untimed = f" Left out, since they ran on other hardware: {', '.join(block.untimed)}."
-        figures[draw("time", "costs", block.costs, *details)] = (
+        untimed = ", ".join(block.untimed)
+        note = untimed and f"Left out, since they ran on other hardware: {untimed}."
+        figures[draw("costs", "time", block.costs, *details, note=note)] = (
             "Quality against fit time. No method is both faster and better than one marked by a "
             "diamond."
-        ) + untimed * bool(block.untimed)
+        )
     return figures
 
 
@@ -136,6 +138,7 @@ def _gains(boards: Sequence[Board], metric: Metric, assets: Assets) -> Exhibit |
     table = replace(as_text(title, named.reset_index(), ".1f"), notes=notes)
     path = assets.figure(name, "gains", title, notes, named, metric.name)
     fractions = gains.assign(**gains.select_dtypes(float).div(100)).reset_index()
+    fractions["marks"] = [marked("", marks[method]) for method in gains.index]
     files = assets.table(name, table, fractions.assign(profile=profile, metric=metric.name))
     return Exhibit(table, files, {path: "Blind beside oracle scores."})
 

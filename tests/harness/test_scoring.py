@@ -84,6 +84,7 @@ def test_sweeps_settings_per_dataset_and_marks(bench):
         ("4", f"{sweep} †"),
     ]
     assert f"1  {tuned} ‡§" in twin
+    assert f"Settings of {sweep} †, each blind" in classes
     assert re.search(r"^at=12 .* 90\.0 ", classes, re.MULTILINE)
 
 

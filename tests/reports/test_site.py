@@ -89,15 +89,14 @@ def test_a_datasets_page_says_who_is_like_the_best_and_why_a_cell_is_empty(site)
 def test_times_from_other_hardware_are_not_plotted_together(site):
     figure = one(site, "figures/full-block_tests*-time.svg").read_text()
     assert "close" in figure
-    assert "worst" not in figure
-    assert "on other hardware: worst." in (site / "index.html").read_text()
+    assert figure.count("worst") == figure.count("on other hardware: worst.") == 1
 
 
 def test_the_oracles_gain_is_shown_for_methods_with_candidates(site):
     [row] = pd.read_csv(one(site, "tables/full-oracle_gains*.csv")).to_dict("records")
     scores = pd.read_csv(site / "results.csv").query("method == 'worst' and metric == 'nmi'")
     means = scores.groupby("protocol").value.mean()
-    assert (row["method"], row["datasets"]) == ("worst", 6)
+    assert (row["method"], row["datasets"], row["marks"]) == ("worst", 6, "*")
     assert row["gain"] == pytest.approx(means["oracle"] - means["blind"])
 
 
