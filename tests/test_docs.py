@@ -3,6 +3,7 @@
 import doctest
 import re
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,11 +40,16 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
-def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page):
+@pytest.fixture(scope="module")
+def means():
+    """The published blind NMI in percent, by method and dataset."""
     runs = pd.read_csv(ROOT / "leaderboards/full/results.csv")
     blind = runs[(runs.protocol == "blind") & (runs.metric == "nmi")]
-    means = 100 * blind.groupby(["method", "dataset"]).value.mean()
+    return 100 * blind.groupby(["method", "dataset"]).value.mean()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
+def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page, means):
     quoted = {
         cell: float(text.split()[0])
         for row, column, text in named_cells(ROOT / page)
@@ -52,6 +58,17 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page):
     }
     assert len(quoted) >= 20
     assert quoted == {cell: round(means[cell], 1) for cell in quoted}
+
+
+def test_scores_said_to_be_on_the_board_are_there(means):
+    cells = list(named_cells(ROOT / "docs" / "results.md"))
+    quoted = [
+        (method, dataset, text)
+        for (method, _, dataset), (_, column, text) in pairwise(cells)
+        if column == "on the board"
+    ]
+    assert len(quoted) >= 4
+    assert quoted == [(m, d, f"{means[m, d]:.1f}") for m, d, _ in quoted]
 
 
 def test_the_readme_has_the_top_of_the_published_ranking():
