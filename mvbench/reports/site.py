@@ -117,7 +117,7 @@ def _block_figures(block: Block, name: str, assets: Assets) -> dict[str, str]:
     if len(block.costs) > 1:
         details = metric.higher_is_better, metric.name, block.hardware
         untimed = ", ".join(block.untimed)
-        note = untimed and f"Left out, since they ran on other hardware: {untimed}."
+        note = untimed and f"Left out, since some of their fits ran on other hardware: {untimed}."
         figures[draw("costs", "time", block.costs, *details, note=note)] = (
             "Quality against fit time. No method is both faster and better than one marked by a "
             "diamond."
