@@ -41,15 +41,16 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.fixture(scope="module")
-def means():
-    """The published blind NMI in percent, by method and dataset."""
-    runs = pd.read_csv(ROOT / "leaderboards/full/results.csv")
-    blind = runs[(runs.protocol == "blind") & (runs.metric == "nmi")]
-    return 100 * blind.groupby(["method", "dataset"]).value.mean()
+def published():
+    """The mean NMI in percent and the number of seeds, by protocol, dataset and method."""
+    runs = pd.read_csv(ROOT / "leaderboards/full/results.csv").query("metric == 'nmi'")
+    cells = runs.groupby(["protocol", "dataset", "method"]).value
+    return pd.DataFrame({"nmi": 100 * cells.mean(), "seeds": cells.count()})
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
-def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page, means):
+def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page, published):
+    means = published.nmi["blind"]
     quoted = {
         cell: float(text.split()[0])
         for row, column, text in named_cells(ROOT / page)
@@ -60,7 +61,8 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(page, means
     assert quoted == {cell: round(means[cell], 1) for cell in quoted}
 
 
-def test_scores_said_to_be_on_the_board_are_there(means):
+def test_scores_said_to_be_on_the_board_are_there(published):
+    means = published.nmi["blind"]
     cells = list(named_cells(ROOT / "docs" / "results.md"))
     quoted = [
         (method, dataset, text)
@@ -68,7 +70,7 @@ def test_scores_said_to_be_on_the_board_are_there(means):
         if column == "on the board"
     ]
     assert len(quoted) >= 4
-    assert quoted == [(m, d, f"{means[m, d]:.1f}") for m, d, _ in quoted]
+    assert quoted == [(m, d, f"{means[d, m]:.1f}") for m, d, _ in quoted]
 
 
 def test_the_readme_has_the_top_of_the_published_ranking():
@@ -80,10 +82,8 @@ def test_the_readme_has_the_top_of_the_published_ranking():
     assert quoted == [(method, f"{rank:.2f}") for method, rank in ranks.head(4).items()]
 
 
-def test_the_reproduction_study_and_its_table_in_the_docs_follow_the_published_runs():
-    runs = pd.read_csv(ROOT / "leaderboards/full/results.csv").query("metric == 'nmi'")
-    cells = runs.groupby(["protocol", "dataset", "method"]).value
-    means, seeds = 100 * cells.mean(), cells.count()
+def test_the_reproduction_study_and_its_table_in_the_docs_follow_the_published_runs(published):
+    means, seeds = published.nmi, published.seeds
     study = pd.read_csv(ROOT / "leaderboards/full/studies/full/reproduction/reproduction.csv")
     for row in study.query("metric == 'nmi'").to_dict("records"):
         cell = "blind", row["dataset"], row["method"]
