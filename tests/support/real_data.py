@@ -8,7 +8,7 @@ import pytest
 #: Read once, because tests point MVBENCH_DATA at folders of their own.
 FOLDERS = {
     name: Path(os.environ[name]).resolve() if os.environ.get(name) else None
-    for name in ("MVBENCH_DATA", "MVBENCH_GOLDEN", "MVBENCH_SAMPLES")
+    for name in ("MVBENCH_DATA", "MVBENCH_GOLDEN", "MVBENCH_SAMPLES", "MVBENCH_CASES")
 }
 
 
@@ -38,6 +38,11 @@ def golden_file(name):
 def sample_file(name):
     """A file as a researcher shared it."""
     return _below("MVBENCH_SAMPLES", name)
+
+
+def case_file(name):
+    """An input from practice that was once misread or clustered wrongly."""
+    return _below("MVBENCH_CASES", name)
 
 
 def load_real(dataset):
