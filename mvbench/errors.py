@@ -45,3 +45,7 @@ def one_line(error: BaseException) -> str:
     if not isinstance(error, MvbenchError):
         text = f"{type(error).__name__}: {text}".removesuffix(": ")
     return text if len(text) <= 600 else text[:599] + "…"
+
+
+class CaptureError(MvbenchError):
+    """A CUDA graph could not be captured, and the process can no longer use its GPU."""

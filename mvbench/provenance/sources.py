@@ -14,6 +14,8 @@ from mvbench.interfaces.method import Method
 from mvbench.provenance.meaning import Import, Statement, statements
 
 HARNESS = Path(__file__).resolve().parents[1]
+#: The harness's packages that compute for methods, and so count as their code.
+_SHARED = ("engine", "numerics")
 _LIBRARY_ROOTS = {
     Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")
 }
@@ -98,7 +100,7 @@ def _locate(wanted: Import, importer: Path, root: Path) -> list[Path]:
         return list(_along(package, parts))
     top, *rest = parts
     if top == "mvbench":
-        return list(_along(HARNESS / "numerics", rest[1:])) if rest[:1] == ["numerics"] else []
+        return list(_along(HARNESS / rest[0], rest[1:])) if rest and rest[0] in _SHARED else []
     # Two plugins may each have a model.py, so the folder of this one goes first.
     if files := list(_along(root / top, rest)):
         return files if importer.is_relative_to(root / top) or not is_library(files[0]) else []
