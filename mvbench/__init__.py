@@ -7,9 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mvbench.api import analyse as analyse
     from mvbench.api import cite as cite
-    from mvbench.api import cluster as cluster
     from mvbench.api import compare as compare
     from mvbench.api import describe as describe
     from mvbench.api import export as export
@@ -23,6 +21,9 @@ if TYPE_CHECKING:
     from mvbench.api import run_study as run_study
     from mvbench.api import table as table
     from mvbench.api import tune as tune
+    from mvbench.clustering.api import analyse as analyse
+    from mvbench.clustering.api import cluster as cluster
+    from mvbench.clustering.result import Clustering as Clustering
     from mvbench.data import DataShape as DataShape
     from mvbench.data import MultiViewData as MultiViewData
     from mvbench.data import View as View
@@ -40,10 +41,9 @@ if TYPE_CHECKING:
     from mvbench.interfaces.spaces import PerCluster as PerCluster
     from mvbench.interfaces.staged import StagedMethod as StagedMethod
     from mvbench.study import Study as Study
-    from mvbench.workflows.clustering import Clustering as Clustering
 
 _HOMES = {
-    "Clustering": "workflows.clustering",
+    "Clustering": "clustering.result",
     "DataShape": "data",
     "Dataset": "interfaces.dataset",
     "InputError": "errors",
@@ -61,9 +61,9 @@ _HOMES = {
     "StagedMethod": "interfaces.staged",
     "Study": "study",
     "hookimpl": "interfaces.hooks",
-    "analyse": "api",
+    "analyse": "clustering.api",
     "cite": "api",
-    "cluster": "api",
+    "cluster": "clustering.api",
     "compare": "api",
     "describe": "api",
     "export": "api",

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mvbench.data import MultiViewData
@@ -15,12 +14,8 @@ from mvbench.evaluation.cells import Protocol
 from mvbench.evaluation.description import Description, describe_data
 from mvbench.interfaces.spaces import needs_k, resolve
 from mvbench.planning import loading as preparation
-from mvbench.planning.jobs import FitOptions
-from mvbench.planning.normalisation import Asked
-from mvbench.readers.options import Typed
 from mvbench.reports.comparison import comparison_frame, left_out_lines
 from mvbench.reports.paper.layout import Style
-from mvbench.selection.constructors import check_names
 from mvbench.selection.datasets import InMemory, UserFiles, choose_dataset
 from mvbench.selection.experiment import Experiment, with_config
 from mvbench.selection.methods import choose_method
@@ -30,8 +25,6 @@ from mvbench.settings import Settings
 from mvbench.workflows import exporting, importing, study, tuning
 from mvbench.workflows import leaderboard as workflows
 from mvbench.workflows import report as reporting
-from mvbench.workflows.cluster import Request, find_clusters
-from mvbench.workflows.clustering import Clustering
 from mvbench.workflows.paper.citing import bibliography
 from mvbench.workflows.paper.figures import make_figure
 from mvbench.workflows.paper.material import Wanted
@@ -273,53 +266,3 @@ def get_method(name: str, /, *, plugins: Paths = (), **params: Any) -> Any:
     if any(map(needs_k, params.values())):
         raise InputError(f"{name} sizes itself by the number of clusters. Give n_clusters.")
     return choice.build(params)
-
-
-def cluster(
-    data: Any,
-    n_clusters: int | range | str | None = None,
-    method: Any = None,
-    *,
-    seed: int = 0,
-    must_link: np.ndarray | None = None,
-    cannot_link: np.ndarray | None = None,
-    plugins: Paths = (),
-    profile: str = "full",
-    device: str = "auto",
-    threads: int = 1,
-    jobs: int | None = None,
-    normalise: Asked = "auto",
-    options: Typed | None = None,
-) -> np.ndarray:
-    """Label each sample, in the input's order, with the recommended method or another.
-
-    ``data`` is a list of views, an AnnData, a MuData, a data frame, a list or dict of those, a
-    ``MultiViewData``, or what ``load_dataset`` takes. ``options`` say how to read such objects.
-    ``n_clusters`` may be ``"auto"``, or a range to choose from. ``normalise`` is ``"auto"``,
-    ``"none"``, ``"rna"``, ``"protein"`` or ``"peaks"``, or a dict of those by view.
-    """
-    settings = Settings(profile=profile, device=device, threads=threads, jobs=jobs)
-    fitting = FitOptions(must_link, cannot_link)
-    request = Request(method, n_clusters, normalise, seed, fitting, settings)
-    return find_clusters(data, options, request, Registry(plugins)).labels
-
-
-def analyse(
-    data: Any,
-    n_clusters: int | range | str | None = "auto",
-    method: Any = None,
-    *,
-    seed: int = 0,
-    must_link: np.ndarray | None = None,
-    cannot_link: np.ndarray | None = None,
-    plugins: Paths = (),
-    normalise: Asked = "auto",
-    options: Typed | None = None,
-    **running: Any,
-) -> Clustering:
-    """Cluster as ``cluster`` does, with its arguments, and keep what is needed to judge that."""
-    check_names("analyse", running, ("profile", "device", "threads", "jobs"))
-    fitting = FitOptions(must_link, cannot_link, keep_embeddings=True)
-    settings = Settings(**{"profile": "full", **running})
-    request = Request(method, n_clusters, normalise, seed, fitting, settings)
-    return find_clusters(data, options, request, Registry(plugins))

@@ -60,15 +60,15 @@ def cluster(
 ) -> None:
     """Cluster data that has no labels, and show how far the clusters can be trusted."""
     from mvbench.cli.progress import progress_bar
+    from mvbench.clustering.choosing_k import NEIGHBOURS
+    from mvbench.clustering.finding import Request, find_clusters
+    from mvbench.clustering.page import k_table, page_in
+    from mvbench.clustering.samples import ANNOTATED
     from mvbench.planning.jobs import FitOptions
-    from mvbench.planning.samples import ANNOTATED
-    from mvbench.reports.clusters.page import k_table, page_in
     from mvbench.reports.spreadsheet import to_csv
     from mvbench.reports.text_table import layout
     from mvbench.selection.registry import Registry
     from mvbench.settings import Settings
-    from mvbench.workflows.choosing_k import NEIGHBOURS
-    from mvbench.workflows.cluster import Request, find_clusters
 
     threads = 1 if threads is None else threads
     settings = Settings(profile=profile, device=device or "auto", jobs=jobs, threads=threads)

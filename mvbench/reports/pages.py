@@ -15,12 +15,12 @@ Inserts: TypeAlias = dict[tuple[int, int], Markup]
 
 
 def render_page(template: str, **context: Any) -> str:
-    return _TEMPLATES.get_template(f"{template}.html").render(**context)
+    return TEMPLATES.get_template(f"{template}.html").render(**context)
 
 
 def render_svg(template: str, **context: Any) -> str:
     # XML has no place for control characters.
-    return printable(_TEMPLATES.get_template(f"{template}.svg").render(**context))
+    return printable(TEMPLATES.get_template(f"{template}.svg").render(**context))
 
 
 def _table_rows(
@@ -53,7 +53,7 @@ def _shaded_cell(shade: float, entry: str) -> str:
     return f'<td class="heat" style="--shade: {shade:.2f}">{score}<sup>{marks}</sup></td>'
 
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("mvbench.reports"),
     autoescape=True,
     auto_reload=False,
@@ -62,4 +62,4 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters |= {"rows": _table_rows, "px": "{:.1f}".format}
+TEMPLATES.filters |= {"rows": _table_rows, "px": "{:.1f}".format}

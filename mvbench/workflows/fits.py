@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
 
 from mvbench.data import MultiViewData
 from mvbench.errors import InputError, MvbenchError
@@ -13,19 +12,9 @@ from mvbench.execution.training import Progress
 from mvbench.planning.jobs import FitOptions, Job, without_labels
 from mvbench.planning.runs import PlannedRun, plan_cell
 from mvbench.planning.targets import Target
-from mvbench.selection.methods import MethodChoice, choose_method
-from mvbench.selection.registry import Registry
+from mvbench.selection.methods import MethodChoice
 from mvbench.settings import Settings
 from mvbench.store.records import Cell, Outcome
-
-
-def method_or_recommended(wanted: Any, registry: Registry) -> MethodChoice:
-    if wanted is None:
-        entries = registry.entries("method").values()
-        wanted = next((e.name for e in entries if getattr(e.offered, "recommended", False)), None)
-    if wanted is None:
-        raise InputError("No installed method is marked as recommended. Name one with -m.")
-    return choose_method(wanted, registry)
 
 
 class Fitter:

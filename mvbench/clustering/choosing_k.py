@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from mvbench.clustering.evidence import k_evidence
 from mvbench.errors import InputError
-from mvbench.evaluation.clusters.evidence import k_evidence
 from mvbench.interfaces.spaces import needs_k
 from mvbench.numerics.judges import Jury
 from mvbench.planning.jobs import FitOptions

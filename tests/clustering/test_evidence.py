@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 from sklearn.metrics import roc_auc_score
 
-from mvbench.evaluation.clusters import portrait
-from mvbench.evaluation.clusters.covariates import covariates
-from mvbench.evaluation.clusters.evidence import confidence, k_evidence, stability, view_support
-from mvbench.evaluation.clusters.markers import markers
+from mvbench.clustering import portrait
+from mvbench.clustering.covariates import covariates
+from mvbench.clustering.evidence import confidence, k_evidence, stability, view_support
+from mvbench.clustering.markers import markers
 from mvbench.numerics.judges import Jury
 from tests.support.blobs import blobs
 

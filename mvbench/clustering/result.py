@@ -11,20 +11,19 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from mvbench.clustering import annotated, evidence, page
+from mvbench.clustering.choosing_k import Answer
+from mvbench.clustering.covariates import covariates
+from mvbench.clustering.markers import markers
+from mvbench.clustering.normalisation import Normalised, by_feature
+from mvbench.clustering.portrait import Portrait, cluster_summary, places_on_map
+from mvbench.clustering.samples import ANNOTATED, Samples
 from mvbench.errors import InputError
-from mvbench.evaluation.clusters import evidence
-from mvbench.evaluation.clusters.covariates import covariates
-from mvbench.evaluation.clusters.markers import markers
-from mvbench.evaluation.clusters.portrait import Portrait, cluster_summary, places_on_map
 from mvbench.execution.training import Progress
 from mvbench.numerics.judges import Jury
 from mvbench.planning.jobs import FitOptions
-from mvbench.planning.normalisation import Normalised, by_feature
-from mvbench.planning.samples import ANNOTATED, Samples
-from mvbench.reports.clusters import annotated, page
 from mvbench.reports.spreadsheet import to_csv
 from mvbench.store.files import write_atomically
-from mvbench.workflows.choosing_k import Answer
 from mvbench.workflows.fits import Fitter
 
 #: Stability comes from so many refits, each on this share of the samples.

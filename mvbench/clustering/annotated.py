@@ -11,8 +11,8 @@ from warnings import catch_warnings
 import numpy as np
 import pandas as pd
 
+from mvbench.clustering.samples import Samples
 from mvbench.errors import InputError
-from mvbench.planning.samples import Samples
 from mvbench.store.files import drafted
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mvbench.planning.samples import read_samples
+from mvbench.clustering.samples import read_samples
 from mvbench.selection.registry import Registry
 from tests.support.blobs import blobs
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mvbench.evaluation.clusters.portrait import Portrait
+from mvbench.clustering.portrait import Portrait
 
 #: The side of the map, and the margin within it, in the units of its SVG.
 SIDE, MARGIN = 600, 20

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mvbench.clustering.choosing_k import find_answer, wanted_k
+from mvbench.clustering.normalisation import Asked, normalised
+from mvbench.clustering.result import Clustering, check_output
+from mvbench.clustering.samples import read_samples
+from mvbench.errors import InputError
 from mvbench.execution.training import Progress
 from mvbench.numerics.graphs import constraint_edges
 from mvbench.numerics.judges import Jury
 from mvbench.planning.jobs import FitOptions
-from mvbench.planning.normalisation import Asked, normalised
-from mvbench.planning.samples import read_samples
 from mvbench.readers.options import Typed
 from mvbench.reports.text_table import printable
+from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import Settings
-from mvbench.workflows.choosing_k import find_answer, wanted_k
-from mvbench.workflows.clustering import Clustering, check_output
-from mvbench.workflows.fits import Fitter, method_or_recommended
+from mvbench.workflows.fits import Fitter
 
 log = logging.getLogger("mvbench")
 
@@ -41,7 +43,7 @@ def find_clusters(
     registry: Registry,
     progress: Progress | None = None,
 ) -> Clustering:
-    method, fitting = method_or_recommended(request.method, registry), request.fitting
+    method, fitting = _method_or_recommended(request.method, registry), request.fitting
     wanted = wanted_k(request.n_clusters, method)
     samples = read_samples(data, registry, options)
     if request.output:
@@ -55,6 +57,15 @@ def find_clusters(
     answer = find_answer(fitter, wanted, request.seed, fitting, jury)
     _tell(answer.note)
     return Clustering(samples, prepared, jury, fitter, answer, request.seed, fitting)
+
+
+def _method_or_recommended(wanted: Any, registry: Registry) -> MethodChoice:
+    if wanted is None:
+        entries = registry.entries("method").values()
+        wanted = next((e.name for e in entries if getattr(e.offered, "recommended", False)), None)
+    if wanted is None:
+        raise InputError("No installed method is marked as recommended. Name one with -m.")
+    return choose_method(wanted, registry)
 
 
 def _tell(*notes: str) -> None:

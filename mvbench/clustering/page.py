@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
 import pandas as pd
 
+from mvbench.clustering.covariates import Covariate
+from mvbench.clustering.map import SIDE, draw_map
+from mvbench.clustering.portrait import Portrait
 from mvbench.errors import InputError
-from mvbench.evaluation.clusters.covariates import Covariate
-from mvbench.evaluation.clusters.portrait import Portrait
-from mvbench.reports.clusters.map import SIDE, draw_map
-from mvbench.reports.pages import render_page
+from mvbench.reports.pages import TEMPLATES
 from mvbench.reports.spreadsheet import to_csv
 from mvbench.reports.text_table import TextTable, as_text
 
@@ -39,8 +40,8 @@ def render(portrait: Portrait) -> str:
     every = [table.assign(view=name) for name, table in portrait.markers]
     markers = pd.concat([table for table in every if len(table)] or every)
     shown = portrait.covariates[:MOST_COLUMNS]
-    return render_page(
-        "clusters",
+    template = files("mvbench.clustering").joinpath("page.html").read_text("utf-8")
+    return TEMPLATES.from_string(template).render(
         portrait=portrait,
         verdict=_verdict(portrait),
         map=draw_map(portrait, MOST_COLUMNS),

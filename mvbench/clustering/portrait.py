@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.manifold import TSNE
 
-from mvbench.evaluation.clusters.covariates import Covariate
+from mvbench.clustering.covariates import Covariate
 from mvbench.numerics.scaling import varies
 
 #: The map has at most this many samples, and beyond that at least so many of each cluster.

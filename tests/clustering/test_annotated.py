@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import mvbench
-from mvbench.planning.samples import read_samples
-from mvbench.reports.clusters import annotated
+from mvbench.clustering import annotated
+from mvbench.clustering.result import check_output
+from mvbench.clustering.samples import read_samples
 from mvbench.selection.registry import Registry
-from mvbench.workflows.clustering import check_output
 from tests.readers.writing import library
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]

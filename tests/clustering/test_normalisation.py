@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 
 import mvbench
+from mvbench.clustering.normalisation import normalised
+from mvbench.clustering.samples import read_samples
 from mvbench.numerics.counts import normalise_protein, normalise_rna
-from mvbench.planning.normalisation import normalised
-from mvbench.planning.samples import read_samples
 from mvbench.selection.registry import Registry
 
 RNG = np.random.RandomState(0)

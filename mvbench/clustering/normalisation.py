@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from mvbench.clustering.samples import Samples
 from mvbench.data import MultiViewData, View
 from mvbench.errors import InputError, unknown_name
 from mvbench.numerics.counts import DEPTH, normalise_peaks, normalise_protein, normalise_rna
-from mvbench.planning.samples import Samples
 
 #: One way for all views, or a view's name or number → its way.
 Asked: TypeAlias = str | Mapping[str | int, str] | None

@@ -1,1 +1,0 @@
-"""One clustering, as a page and as files for scanpy and muon."""
