@@ -29,17 +29,24 @@ def drafted(path: Path) -> Iterator[Path]:
     """A name to write to. The file becomes ``path`` once it is whole."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(path)
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield draft
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise MvbenchError(
             f"{path} could not be written: {error.strerror}. What was stored before is kept; "
             "mend that and give the same command again."
         ) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_if_changed(path: Path, text: str) -> None:
