@@ -2,17 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mvbench.errors import InputError
+from mvbench.errors import InputError, unknown_name
 
 #: A float64 array, or a CSR matrix, with one sample per row.
 View: TypeAlias = Any
 ImageShapes: TypeAlias = Sequence[tuple[int, int] | None]
+#: What a view holds. ``docs/input.md`` says what follows from each.
+Kind: TypeAlias = Literal[
+    "features",
+    "words",
+    "rna",
+    "protein",
+    "peaks",
+    "abundances",
+    "categories",
+    "embedding",
+    "graph",
+    "kernel",
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+#: These have a column for each sample, which goes wherever its row goes.
+SQUARE = ("graph", "kernel")
 
 
 @dataclass(frozen=True)
@@ -40,6 +56,8 @@ class MultiViewData:
     _: KW_ONLY
     #: n × V, true where a sample has a view; None when no view is missing.
     present: np.ndarray | None = None
+    #: What each view holds. One that is not stated is decided here, once, by ``kind_by_values``.
+    kinds: Sequence[Kind] = ()
     #: (height, width) for each view that is a flattened grey image, else None.
     image_shapes: ImageShapes | None = None
     view_names: Sequence[str] = ()
@@ -59,14 +77,20 @@ class MultiViewData:
             found = ", ".join(f"{name} has {n}" for name, n in zip(names, lengths, strict=True))
             raise InputError(f"The views differ in their number of samples: {found}.")
         present = _presence(views, self.present)
-        notes = list(self.notes)
+        notes, kinds = list(self.notes), _checked_kinds(self.kinds, views, names)
         for i, name in enumerate(names):
             views[i], filled = _fill_gaps(views[i], present[:, i])
+            kinds[i] = kinds[i] or kind_by_values(views[i], present[:, i])
+            if kinds[i] in SQUARE and not present[:, i].all():
+                # What a sample lacks could otherwise be read from its column.
+                views[i] = views[i] @ sparse.diags(present[:, i], dtype=float, format="csr")
+                views[i] = _as_view(views[i], name)
             if filled:
                 notes.append(f"{name}: {filled} missing cells were filled with the column mean.")
         tidied: dict[str, Any] = {
             "views": views,
             "view_names": names,
+            "kinds": tuple(kinds),
             "present": None if present.all() else present,
             "image_shapes": _checked_image_shapes(self.image_shapes, views),
             "notes": tuple(notes),
@@ -105,12 +129,60 @@ class MultiViewData:
         labels = None if self.labels is None else self.labels[rows]
         return replace(
             self,
-            views=[view[rows] for view in self.views],
+            views=[
+                take_rows(x, kind, rows) for x, kind in zip(self.views, self.kinds, strict=True)
+            ],
             labels=labels,
             class_names=() if labels is None else [self.class_names[c] for c in np.unique(labels)],
             present=None if self.present is None else self.present[rows],
             ids=None if self.ids is None else [self.ids[row] for row in rows],
         )
+
+
+def take_rows(view: View, kind: Kind, rows: np.ndarray) -> View:
+    """The view of those samples, in that order."""
+    if kind not in SQUARE:
+        return view[rows]
+    return (
+        view[rows][:, rows].sorted_indices() if sparse.issparse(view) else view[np.ix_(rows, rows)]
+    )
+
+
+def mostly_zero(view: View) -> bool:
+    """Whether over 90% of the values are zero."""
+    values = view.data if sparse.issparse(view) else view
+    return bool(np.count_nonzero(values) < 0.1 * np.prod(np.shape(view)))
+
+
+def kind_by_values(view: View, present: np.ndarray | None = None) -> Kind:
+    """What a view is, if nothing but its values says so."""
+    rows = view if present is None or present.all() else view[present]
+    thin = mostly_zero(rows) and bool(np.min(rows) >= 0)
+    if view.shape[0] == view.shape[1] and rows.shape[0] > 2:
+        block = rows if rows is view else rows[:, present]
+        if abs(block - block.T).max() < 1e-6 * abs(block).max():
+            values = block.data if sparse.issparse(block) else block
+            if thin or np.isin(values, (0, 1)).all():
+                return "graph"
+            if block.diagonal().min() > 0:
+                return "kernel"
+    return "words" if thin else "features"
+
+
+def _checked_kinds(kinds: Sequence[str], views: list[View], names: Sequence[str]) -> list[Any]:
+    if not len(kinds):
+        return [""] * len(views)
+    if isinstance(kinds, str) or len(kinds) != len(views):
+        raise InputError(f"Give one kind for each view ({', '.join(names)}), not {kinds}.")
+    for kind, view, name in zip(kinds, views, names, strict=True):
+        if kind and kind not in KINDS:
+            raise unknown_name("kind", kind, KINDS)
+        if kind in SQUARE and view.shape[0] != view.shape[1]:
+            raise InputError(
+                f"{name} is no {kind}: it has {view.shape[1]} columns, and not one for each of "
+                f"its {view.shape[0]} samples."
+            )
+    return list(kinds)
 
 
 def _as_view(values: Any, name: str) -> View:

@@ -12,11 +12,12 @@ def render_description(found: Description) -> str:
     balance = ", ".join(f"{name}: {size}" for name, size in sizes.items())
     if len(sizes) > CLASSES_LISTED:
         balance = f"from {min(sizes.values())} to {max(sizes.values())} samples each"
-    headers = ["view", "features", "stored", "zeros", "missing for"]
+    headers = ["view", "kind", "features", "stored", "zeros", "missing for"]
     headers += ["constant columns", "zero rows", "duplicate rows", "graph quality"]
     rows = [
         [
             view.name,
+            view.kind,
             str(view.width),
             "sparse" if view.sparse else "dense",
             f"{view.zero_share:.1%}",
@@ -32,7 +33,7 @@ def render_description(found: Description) -> str:
         f"{found.name}: {found.n_samples} samples, {len(rows)} view{'s' * (len(rows) > 1)}",
         *found.notes,
         "",
-        layout(TextTable("", headers, rows, ["view", "stored"])),
+        layout(TextTable("", headers, rows, ["view", "kind", "stored"])),
         "Graph quality estimates, without labels, the share of neighbours that are of one class.",
         "",
         f"Classes: {found.n_classes} ({balance})" if sizes else "Classes: no labels",

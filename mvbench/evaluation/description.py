@@ -13,6 +13,7 @@ from mvbench.numerics.graph_quality import estimate_graph_quality
 @dataclass(frozen=True, kw_only=True)
 class ViewDescription:
     name: str
+    kind: str
     width: int
     sparse: bool
     zero_share: float
@@ -31,6 +32,7 @@ class Description:
     name: str
     n_samples: int
     view_dims: Sequence[int]
+    kinds: Sequence[str]
     n_classes: int | None
     class_sizes: Mapping[str, int]
     sorted_by_class: bool | None
@@ -57,6 +59,7 @@ def describe_data(
         name=name,
         n_samples=data.n_samples,
         view_dims=list(data.view_dims),
+        kinds=list(data.kinds),
         n_classes=data.n_classes,
         class_sizes=dict(zip(data.class_names, sizes, strict=False)),
         sorted_by_class=int(np.count_nonzero(np.diff(data.labels))) < len(sizes)
@@ -65,9 +68,9 @@ def describe_data(
         duplicate_samples=data.n_samples - len(np.unique(np.column_stack(keys), axis=0)),
         content_hash=content_hash,
         views=[
-            _describe_view(title, view[has], rows[has], int((~has).sum()), quality)
-            for title, view, rows, has, quality in zip(
-                data.view_names, data.views, keys, data.mask.T, qualities, strict=True
+            _describe_view(title, kind, view[has], rows[has], int((~has).sum()), quality)
+            for title, kind, view, rows, has, quality in zip(
+                data.view_names, data.kinds, data.views, keys, data.mask.T, qualities, strict=True
             )
         ],
         notes=list(data.notes),
@@ -77,12 +80,13 @@ def describe_data(
 
 
 def _describe_view(
-    name: str, view: View, keys: np.ndarray, missing: int, quality: float | None
+    name: str, kind: str, view: View, keys: np.ndarray, missing: int, quality: float | None
 ) -> ViewDescription:
     nonzero_per_row = np.ravel((view != 0).sum(axis=1))
     varying = (view.max(axis=0) != view.min(axis=0)).sum()
     return ViewDescription(
         name=name,
+        kind=kind,
         width=view.shape[1],
         sparse=sparse.issparse(view),
         zero_share=float(1 - nonzero_per_row.mean() / view.shape[1]),

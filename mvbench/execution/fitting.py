@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench.data import MultiViewData
+from mvbench.data import MultiViewData, take_rows
 from mvbench.errors import MvbenchError
 from mvbench.interfaces.method import declarations, takes_input
 from mvbench.numerics.scaling import dense
@@ -65,9 +65,11 @@ def _shuffled_inputs(
     if options.order is not None:
         order = options.order
     position = np.argsort(order)
-    keeps_sparse = declarations(estimator).accepts_sparse
-    views = [view[order] if keeps_sparse else dense(view[order]) for view in data.views]
+    views = [take_rows(x, kind, order) for x, kind in zip(data.views, data.kinds, strict=True)]
+    if not declarations(estimator).accepts_sparse:
+        views = [dense(view) for view in views]
     offered = {
+        "kinds": list(data.kinds),
         "present": None if data.present is None else data.present[order],
         "image_shapes": None if data.image_shapes is None else list(data.image_shapes),
         **{name: position[pairs] for name, pairs in options.constraints.items()},

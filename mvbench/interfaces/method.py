@@ -19,8 +19,8 @@ class Method(ClusterMixin, BaseEstimator):
     ``history_`` (name of a loss → its value in each epoch).
 
     The harness sets ``n_clusters``, ``random_state`` and ``device`` where the constructor has
-    them, and passes ``must_link``, ``cannot_link``, ``present`` and ``image_shapes`` where
-    ``fit`` has them. Every declaration below but ``name`` is optional.
+    them, and passes ``must_link``, ``cannot_link``, ``present``, ``kinds`` and ``image_shapes``
+    where ``fit`` has them. Every declaration below but ``name`` is optional.
 
     A method may also define ``fit_seeds(views, seeds, **inputs)``, which does the work that the
     seeds share and returns an iterator of one fitted estimator per seed. Each must have the labels

@@ -27,13 +27,13 @@ def estimate_graph_quality(data: MultiViewData) -> list[float | None]:
         return [None] * len(data.views)
     # Shuffled, because ties are settled by position and files are often sorted by class.
     rows = np.random.RandomState(0).permutation(data.n_samples)[:MAX_ROWS]
-    views, mask = [view[rows] for view in data.views], data.mask[rows]
+    data = data.take(rows)
     # Squares of the very largest numbers would overflow.
-    views = [view / max(abs(view).max() / 1e50, 1) for view in views]
+    views = [view / max(abs(view).max() / 1e50, 1) for view in data.views]
     joint = sparse.csr_matrix((len(rows), len(rows)))
-    for view, has in zip(views, mask.T, strict=True):
+    for view, kind, has in zip(views, data.kinds, data.mask.T, strict=True):
         if has.sum() > 1:
-            graph = neighbour_affinity(principal_components(scale_view(view[has])))
+            graph = neighbour_affinity(principal_components(scale_view(view[has], kind)))
             put_back = sparse.identity(len(rows), format="csc")[:, has]
             joint += put_back @ normalise_affinity(graph) @ put_back.T
     vectors = leading_eigenpairs(joint, int(np.sqrt(len(rows))))[1]
@@ -41,5 +41,5 @@ def estimate_graph_quality(data: MultiViewData) -> list[float | None]:
     clusters = np.array([kmeans(normalize(vectors[:, :k]), k, 0, n_init=2) for k in counts])
     return [
         float(np.mean(clusters[:, edges[:, 0]] == clusters[:, edges[:, 1]])) if len(edges) else None
-        for edges in view_graphs(views, mask)
+        for edges in view_graphs(views, data.mask)
     ]

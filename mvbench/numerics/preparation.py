@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,13 +12,14 @@ from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler, normalize
 
-from mvbench.data import DataShape, MultiViewData, View
+from mvbench.data import DataShape, Kind, MultiViewData, View
 from mvbench.errors import InputError
-from mvbench.numerics.scaling import looks_like_text, scale_view, varies
+from mvbench.numerics.filling import by_measured_rows, spread_rows
+from mvbench.numerics.scaling import LIKE_TEXT, scale_view, scaled_kind, varies
 
 #: Part of the identity of each run on prepared input. Raise it with any change to what this module
 #: computes; ``tests/numerics/test_preparation.py`` pins that.
-PREPARATION_VERSION = 1
+PREPARATION_VERSION = 2
 #: Up to this many rows or columns, PCA is exact. Beyond, it works within a randomised sketch.
 DIRECT_SIZE = 1000
 #: A component with less than this share of the first one's variance is rounding error.
@@ -39,23 +41,14 @@ def _tfidf(view: View) -> View:
     return weighted if sparse.issparse(view) else weighted.toarray()
 
 
-def _auto(view: View) -> View:
-    if not sparse.issparse(view) or looks_like_text(view):
-        return scale_view(view)
-    # The rule of scale_view, which would make this view dense.
-    median, high = np.percentile(np.sqrt(_variances(view)), [50, 90])
-    return _zscore(view) if high > 4 * median else view
-
-
 _SCALINGS: dict[str, Callable[[View], View]] = {
     "none": lambda view: view,
-    "auto": _auto,
     "zscore": _zscore,
     "minmax": _minmax,
     "unit": normalize,
     "tfidf": _tfidf,
 }
-INPUTS = tuple(_SCALINGS)
+INPUTS = ("none", "auto", "zscore", "minmax", "unit", "tfidf")
 
 
 @dataclass(frozen=True)
@@ -99,23 +92,38 @@ class Preparation:
         return DataShape(data.n_samples, widths, data.n_classes, images if any(images) else None)
 
     def apply(self, data: MultiViewData) -> MultiViewData:
-        """The prepared data. Missing rows take no part, and stay zero."""
+        """The prepared data. Missing and filled rows take no part, and stay missing or filled."""
         if not self:
             return data
-        views = [
-            self._prepared(view) if has.all() else _padded(self._prepared(view[has]), has)
-            for view, has in zip(data.views, data.mask.T, strict=True)
-        ]
-        return replace(data, views=views, image_shapes=self.shape(data).image_shapes)
+        shape, views, kinds = self.shape(data), [], []
+        for view, kind, has, width in zip(
+            data.views, data.kinds, data.mask.T, shape.view_dims, strict=True
+        ):
+            prepare = partial(self._prepared, kind=kind, width=width)
+            rows = by_measured_rows(view if has.all() else view[has], prepare)
+            views.append(rows if has.all() else spread_rows(rows, has, fill=False))
+            kinds.append(self._kind(kind, view) if width == view.shape[1] else "features")
+        return replace(data, views=views, kinds=kinds, image_shapes=shape.image_shapes)
+
+    def _kind(self, kind: Kind, view: View) -> Kind:
+        """What the scaling makes of a view. Weights of terms or links stay so until centred."""
+        if self.input == "none":
+            return kind
+        centred = self.input == "zscore" and not sparse.issparse(view)
+        kept = self.input == "auto" or (kind in LIKE_TEXT and not centred)
+        return scaled_kind(kind) if kept else "features"
 
     def _width(self, n_rows: int, width: int) -> int:
         if self.pca is None or width <= self.pca:
             return width
         return max(min(self.pca, n_rows - 1), 1)
 
-    def _prepared(self, view: View) -> View:
-        view = _SCALINGS[self.input](view)
-        if (width := self._width(*view.shape)) < view.shape[1]:
+    def _prepared(self, view: View, kind: Kind, width: int) -> View:
+        if self.input == "auto":
+            view = scale_view(view, kind, keep_sparse=True)
+        else:
+            view = _SCALINGS[self.input](view)
+        if width < view.shape[1]:
             view = _components(view, width)
         # Last, since PCA keeps another share of each view's variance.
         if self.input == "auto" and varies(view):
@@ -145,8 +153,3 @@ def _components(view: View, count: int) -> np.ndarray:
     spread = found.var(axis=0)
     scores[:, : found.shape[1]] = np.where(spread > NEGLIGIBLE * spread.max(initial=0), found, 0)
     return scores
-
-
-def _padded(rows: View, present: np.ndarray) -> View:
-    placing = sparse.identity(len(present), format="csr")[:, present]
-    return placing @ rows

@@ -7,14 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 from numpy.random import RandomState
-from scipy import sparse
 
-from mvbench.data import MultiViewData, View
+from mvbench.data import MultiViewData
 from mvbench.errors import UnsupportedError
+from mvbench.numerics.filling import with_filled_views
 from mvbench.settings import COMPLETE, Task
 
 #: Raise it with any change to the masks or the filling; ``tests/planning/test_masks.py`` pins them.
-MASKS_VERSION = 1
+MASKS_VERSION = 2
 #: Keeps the draw apart from the shuffle's and from a method's own, which start from the bare seed.
 _STREAM = 20220
 
@@ -31,10 +31,7 @@ class Removal:
         present = draw_mask(self.task, data.n_samples, len(data.views), self.seed)
         # Construction sets the absent rows to zero, in copies.
         masked = replace(data, present=present)
-        if not self.filled:
-            return masked
-        views = [_filled(*pair) for pair in zip(masked.views, present.T, strict=True)]
-        return replace(masked, views=views, present=None)
+        return with_filled_views(masked) if self.filled else masked
 
 
 def task_identity(task: Task) -> str:
@@ -103,13 +100,6 @@ def _scattered(n: int, n_views: int, n_lost: int, rng: RandomState) -> np.ndarra
 
 def _among_complete(hit: np.ndarray, n: int) -> np.ndarray:
     return np.pad(hit, [(0, n - len(hit)), (0, 0)], constant_values=True)
-
-
-def _filled(view: View, present: np.ndarray) -> View:
-    means = np.ravel(view[present].mean(axis=0))
-    if sparse.issparse(view):
-        return view + sparse.csr_matrix(~present[:, None], dtype=float) @ sparse.csr_matrix(means)
-    return np.where(present[:, None], view, means)
 
 
 _CONVENTIONS: dict[str, Callable[[int, int, Fraction, RandomState], np.ndarray]] = {

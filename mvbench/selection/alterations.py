@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from mvbench.data import MultiViewData, View
+from mvbench.data import MultiViewData
 from mvbench.errors import InputError
+from mvbench.numerics.filling import spread_rows, with_filled_views
 from mvbench.numerics.parameters import CountOrZero, Share, Switch
-from mvbench.numerics.scaling import dense, scale_view
+from mvbench.numerics.scaling import dense, scale_view, scaled_kind
 from mvbench.numerics.view_splitting import GraphViewSplitter, Measure
 
 
@@ -35,12 +35,10 @@ class Alterations:
         if self.missing:
             data = _drop_views(data, self.missing)
         if self.scale:
-            views = [_scale(*pair) for pair in zip(data.views, data.mask.T, strict=True)]
-            data = replace(data, views=views, notes=[*data.notes, "The views were scaled."])
+            data = _scaled(data)
         if self.impute and data.present is not None:
-            views = [_impute(*pair) for pair in zip(data.views, data.mask.T, strict=True)]
             note = "Missing views were filled with their column means."
-            data = replace(data, views=views, present=None, notes=[*data.notes, note])
+            data = replace(with_filled_views(data), notes=[*data.notes, note])
         return data
 
 
@@ -50,7 +48,8 @@ def _split(data: MultiViewData, measure: Measure) -> MultiViewData:
     table = np.hstack([dense(view) for view in data.views])
     views = GraphViewSplitter(measure=measure).fit(table).transform(table)
     note = f"The columns were split into {len(views)} views by the measure {measure}."
-    return replace(data, views=views, view_names=(), image_shapes=None, notes=[*data.notes, note])
+    notes = [*data.notes, note]
+    return replace(data, views=views, view_names=(), kinds=(), image_shapes=None, notes=notes)
 
 
 def _add_noise_views(data: MultiViewData, count: int) -> MultiViewData:
@@ -59,6 +58,7 @@ def _add_noise_views(data: MultiViewData, count: int) -> MultiViewData:
         data,
         views=[*data.views, *np.random.RandomState(1).normal(size=size)],
         view_names=[*data.view_names, *(f"noise {i + 1}" for i in range(count))],
+        kinds=(*data.kinds, *("features",) * count),
         image_shapes=data.image_shapes and [*data.image_shapes, *[None] * count],
         present=np.pad(data.mask, [(0, 0), (0, count)], constant_values=True),
         notes=[*data.notes, f"Views of pure noise were added: {count}."],
@@ -79,11 +79,11 @@ def _drop_views(data: MultiViewData, share: float) -> MultiViewData:
     return replace(data, present=present, notes=[*data.notes, note])
 
 
-def _scale(view: View, present: np.ndarray) -> View:
-    """Scale by the samples that have the view; the others' rows stay zero."""
-    put_back = sparse.identity(len(present), format="csc")[:, present]
-    return put_back @ scale_view(view[present])
-
-
-def _impute(view: View, present: np.ndarray) -> View:
-    return np.where(present[:, None], dense(view), np.ravel(view[present].mean(axis=0)))
+def _scaled(data: MultiViewData) -> MultiViewData:
+    """Scale by the samples that have a view; the others' rows stay zero."""
+    views = [
+        spread_rows(scale_view(view[has], kind), has, fill=False)
+        for view, kind, has in zip(data.views, data.kinds, data.mask.T, strict=True)
+    ]
+    notes = [*data.notes, "The views were scaled."]
+    return replace(data, views=views, kinds=[*map(scaled_kind, data.kinds)], notes=notes)

@@ -100,15 +100,21 @@ class Examination:
         params = {name: value for name, value in offered.items() if self.method.takes(name)}
         return self.method.own(params | self._setting)
 
-    def _prepared(self, views: list[Any], present: np.ndarray | None = None) -> list[Any]:
-        if not (preparation := self.method.preparation(self._setting)):
-            return views
-        return preparation.apply(MultiViewData(views, present=present)).views
+    def _prepared(self, views: list[Any], **inputs: Any) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments of a fit, as a run would give them."""
+        data = MultiViewData(views, present=inputs.get("present"))
+        data = self.method.preparation(self._setting).apply(data)
+        if takes_input(self.method.owner, "kinds"):
+            inputs["kinds"] = list(data.kinds)
+        return data.views, inputs
 
     def _fit(self, views: list[Any], seed: int = 0, **inputs: Any) -> np.ndarray:
-        views = self._prepared(views, inputs.get("present"))
-        answer = self.method.build(self._params(seed)).fit_predict(views, **inputs)
+        answer = self._answer(self.method.build(self._params(seed)), views, **inputs)
         return checked_labels(answer, self.n_samples, "the answer")
+
+    def _answer(self, estimator: Any, views: list[Any], **inputs: Any) -> Any:
+        views, inputs = self._prepared(views, **inputs)
+        return estimator.fit_predict(views, **inputs)
 
     def _shuffled_agreement(self, reference: Callable[[int], np.ndarray]) -> float:
         """The ARI between a fit on shuffled rows and the labels that ``reference(seed)`` gives."""
@@ -135,7 +141,7 @@ class Examination:
 
     def _labels(self) -> None:
         estimator = self.method.build(self._params())
-        answer = estimator.fit_predict(self._prepared(self._views()))
+        answer = self._answer(estimator, self._views())
         outcome = checked_results(estimator, answer, np.arange(self.n_samples), embeddings=True)
         found = len(np.unique(np.asarray(outcome.labels)))
         if self.method.takes("n_clusters") and found > self._params()["n_clusters"]:
@@ -154,8 +160,8 @@ class Examination:
         estimator = self.method.build(self._params())
         if not declarations(estimator).shares_seeds():
             raise _NotApplicable("its seeds share no work")
-        models = estimator.fit_seeds(self._prepared(self._noise()), [1, 0])
-        fitted = [model.labels_ for model in models]
+        views, inputs = self._prepared(self._noise())
+        fitted = [model.labels_ for model in estimator.fit_seeds(views, [1, 0], **inputs)]
         if len(fitted) != 2 or not np.array_equal(fitted[1], self._fit(self._noise())):
             raise ContractError(
                 "fit_seeds must give one estimator per seed, with the labels of a lone fit; keep "
@@ -163,8 +169,8 @@ class Examination:
             )
 
     def _inputs_unchanged(self) -> None:
-        views, fresh = (self._prepared(self._views()) for _ in range(2))
-        self.method.build(self._params()).fit_predict(views)
+        (views, inputs), (fresh, _) = (self._prepared(self._views()) for _ in range(2))
+        self.method.build(self._params()).fit_predict(views, **inputs)
         if len(views) != len(fresh) or not all(map(np.array_equal, views, fresh)):
             raise ContractError("fit changed the views it was given; work on a copy")
 
@@ -228,7 +234,7 @@ class Examination:
             drawn = self.method.own(trial)
             try:
                 estimator = self.method.build(_resolved(drawn) | self._params())
-                answer = estimator.fit_predict(self._prepared(self._views()))
+                answer = self._answer(estimator, self._views())
                 checked_labels(answer, self.n_samples, "the answer")
             except UnsupportedError:
                 pass

@@ -21,6 +21,7 @@ class BreastCancer(mvbench.Dataset):
         return mvbench.MultiViewData(
             np.hsplit(source.data, 3),
             source.target,
+            kinds=("features",) * 3,
             view_names=("mean", "error", "worst"),
             class_names=source.target_names.tolist(),
         )

@@ -24,6 +24,7 @@ class BbcSport(GmcFile):
         "73d5afadcc4d32f35ce85174af900a9ddb227e383ee163a192b4ee9f6c3d74fe",
     )
     credit = f"The segmented BBCSport corpus of UCD's Machine Learning Group; {FROM_GMC}"
+    kinds = ("words",) * 2
 
 
 class Newsgroups(GmcFile):
@@ -34,6 +35,7 @@ class Newsgroups(GmcFile):
         GMC, "ngs/NGs.mat", "9af539d5d9608bebe7d7ed97290571464f7dc51e7ab6a2c8d35d7eb13c3f7f0d"
     )
     credit = f"A multi-view subset of 20 Newsgroups, from C. Grimal's data page; {FROM_GMC}"
+    kinds = ("words",) * 3
 
 
 class CiteSeer(CellFile):
@@ -48,6 +50,7 @@ class CiteSeer(CellFile):
     credit = "CiteSeer; the file is from Multi-view Graph Learning, arXiv:2008.10208"
     variables = ("fea", "gt")
     view_names = ("citations", "words")
+    kinds = ("graph", "words")
 
 
 class Handwritten(GmcFile):
@@ -62,6 +65,7 @@ class Handwritten(GmcFile):
     credit = f"R. Duin, Multiple Features, UCI, doi:10.24432/C5HC70; {FROM_GMC}"
     terms = "CC BY 4.0, according to third parties who quote UCI."
     view_names = ("fac", "fou", "kar", "mor", "pix", "zer")
+    kinds = ("features",) * 6
 
 
 class Msrc(CellFile):
@@ -78,6 +82,7 @@ class Msrc(CellFile):
         "sudalvxin/2019-PR-Sparse-Multi-view-clustering"
     )
     view_names = ("cm", "hog", "gist", "lbp", "centrist")
+    kinds = ("features",) * 5
 
 
 class Leaves(GmcFile):
@@ -90,6 +95,7 @@ class Leaves(GmcFile):
         "75dcd8873c074d4a61b05cb495c072712628fdc51f58db06512bc5bcf7831ef7",
     )
     credit = f"One-hundred plant species leaves, UCI; {FROM_GMC}"
+    kinds = ("features",) * 3
 
 
 class Scene(CellFile):
@@ -102,6 +108,7 @@ class Scene(CellFile):
         "ec33b5e1f53eea04ccacc8b7bdfc6091ed490b04214eb41fd83c05a0a173221f",
     )
     credit = f"Lazebnik, Schmid and Ponce, CVPR 2006; {_FROM_COMPLETER}"
+    kinds = ("features",) * 3
 
 
 class LandUse(CellFile):
@@ -114,3 +121,4 @@ class LandUse(CellFile):
         "6441fc42e84a83729e5a6436f4c1544dcc3fe115558458495b165677a732b67f",
     )
     credit = f"LandUse-21; {_FROM_COMPLETER}"
+    kinds = ("features",) * 3

@@ -4,9 +4,11 @@ One name often stands for several different files, so each is pinned by commit a
 """
 
 import h5py
+import numpy as np
 from scipy.io import loadmat
 
 import mvbench
+from mvbench.data import Kind
 from mvbench_datasets import blocks
 from mvbench_datasets.github import pinned_files
 
@@ -33,11 +35,15 @@ class CellFile(mvbench.Dataset):
     terms = "No terms were found."
     variables = ("X", "Y")
     view_names: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...]
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         views, labels = (contents[name] for name in self.variables)
-        return mvbench.MultiViewData(list(views.ravel()), labels, view_names=self.view_names)
+        return self.described(list(views.ravel()), labels)
+
+    def described(self, views: list[mvbench.View], labels: np.ndarray) -> mvbench.MultiViewData:
+        return mvbench.MultiViewData(views, labels, view_names=self.view_names, kinds=self.kinds)
 
 
 class GmcFile(CellFile):
@@ -46,7 +52,7 @@ class GmcFile(CellFile):
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         views = [view.T for view in contents["data"].ravel()]
-        return mvbench.MultiViewData(views, contents["truelabel"][0, 0], view_names=self.view_names)
+        return self.described(views, contents["truelabel"][0, 0])
 
 
 class Hdf5CellFile(CellFile):
@@ -56,4 +62,4 @@ class Hdf5CellFile(CellFile):
         with h5py.File(self.files[0].locate(), "r") as file:
             cell, labels = (file[name][()].ravel() for name in self.variables)
             views = [file[reference][()].T for reference in cell]
-        return mvbench.MultiViewData(views, labels, view_names=self.view_names)
+        return self.described(views, labels)

@@ -52,5 +52,6 @@ class MnistUsps(mvbench.Dataset):
             [pixels[first].reshape(self.size, -1) / 255, (usps[:, 1:] + 1) / 2],
             digits[first],
             image_shapes=[(28, 28), (16, 16)],
+            kinds=("features",) * 2,
             view_names=("mnist", "usps"),
         )

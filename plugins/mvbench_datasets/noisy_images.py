@@ -24,6 +24,7 @@ def noisy_pairs(
         [np.clip(view, 0, 1, out=view).reshape(len(view), -1) for view in (rotated, noisy)],
         labels,
         image_shapes=[images.shape[1:]] * 2,
+        kinds=("features",) * 2,
         view_names=("rotated", "noisy"),
     )
 

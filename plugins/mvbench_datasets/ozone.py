@@ -30,5 +30,9 @@ class Ozone(mvbench.Dataset):
         rows = [line.partition(",") for line in DAYS.locate().read_text("ascii").split()]
         table = np.loadtxt([cells.replace("?", "nan") for _, _, cells in rows], delimiter=",")
         return mvbench.MultiViewData(
-            [table[:, :-1]], table[:, -1], view_names=("table",), ids=[day for day, _, _ in rows]
+            [table[:, :-1]],
+            table[:, -1],
+            kinds=("features",),
+            view_names=("table",),
+            ids=[day for day, _, _ in rows],
         )

@@ -34,5 +34,9 @@ class Secom(mvbench.Dataset):
             table = pd.read_csv(archive.open("secom.data"), sep=r"\s+", header=None).to_numpy(float)
             outcomes = np.loadtxt(archive.read("secom_labels.data").splitlines(), usecols=0)
         return mvbench.MultiViewData(
-            [table], outcomes, view_names=("table",), class_names=("pass", "fail")
+            [table],
+            outcomes,
+            kinds=("features",),
+            view_names=("table",),
+            class_names=("pass", "fail"),
         )

@@ -51,6 +51,7 @@ class ScGem(mvbench.Dataset):
         return mvbench.MultiViewData(
             [z_scores(table) for table in tables],
             stages,
+            kinds=("features",) * 2,
             view_names=("expression", "methylation"),
             class_names=("BJ", "d8", "d16T+", "d24T+", "iPS"),
         )
@@ -85,6 +86,7 @@ class Snare(mvbench.Dataset):
         return mvbench.MultiViewData(
             [z_scores(np.load(rna)), z_scores(normalize(np.load(topics), "l1"))],
             np.loadtxt(lines),
+            kinds=("features",) * 2,
             view_names=("rna", "atac"),
             class_names=("H1", "GM", "BJ", "K562"),
         )
@@ -121,6 +123,7 @@ class CitePbmc(mvbench.Dataset):
         return mvbench.MultiViewData(
             [normalise_rna(rna.T, n_components=self.n_components), normalise_protein(proteins.T)],
             truth["trueType"],
+            kinds=("features",) * 2,
             view_names=("rna", "protein"),
             class_names=("CD8+ T", "B", "CD4+ T", "CD14+ monocyte", "NK", "CD16+ monocyte"),
             ids=list(truth.index),
@@ -165,5 +168,9 @@ class SnareCortex(mvbench.Dataset):
         # Only the components are slow to find, and all the z-scores would take 120 MB.
         views = cached(self, names, normalised) if self.n_components else normalised()
         return mvbench.MultiViewData(
-            list(views), types[known], view_names=names, ids=list(types.index[known])
+            list(views),
+            types[known],
+            kinds=("features",) * 2,
+            view_names=names,
+            ids=list(types.index[known]),
         )

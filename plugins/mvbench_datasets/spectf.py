@@ -35,4 +35,6 @@ class Spectf(mvbench.Dataset):
 
     def load(self) -> mvbench.MultiViewData:
         table = np.vstack([np.loadtxt(file.locate(), delimiter=",") for file in self.files])
-        return mvbench.MultiViewData([table[:, 1:]], table[:, 0], view_names=("table",))
+        return mvbench.MultiViewData(
+            [table[:, 1:]], table[:, 0], kinds=("features",), view_names=("table",)
+        )

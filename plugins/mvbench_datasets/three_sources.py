@@ -31,8 +31,9 @@ class BbcGuardian(mvbench.Dataset):
 
     def load(self) -> mvbench.MultiViewData:
         stories = loadmat(STORIES.locate())
+        views = [stories[outlet] for outlet in self.outlets]
         return mvbench.MultiViewData(
-            [stories[outlet] for outlet in self.outlets], stories["truth"], view_names=self.outlets
+            views, stories["truth"], kinds=("words",) * len(views), view_names=self.outlets
         )
 
 

@@ -46,7 +46,9 @@ class BreastTcga(mvbench.Dataset):
             table = pd.concat(cohort[name].to_pandas() for cohort in cohorts if name in cohort)
             views.append(pd.DataFrame(z_scores(table.to_numpy()), table.index).reindex(ids))
         subtypes = np.concatenate([cohort["subtype"] for cohort in cohorts])
-        return mvbench.MultiViewData(views, subtypes, view_names=names, ids=ids)
+        return mvbench.MultiViewData(
+            views, subtypes, kinds=("features",) * 3, view_names=names, ids=ids
+        )
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -81,6 +83,7 @@ class Brca379(mvbench.Dataset):
         return mvbench.MultiViewData(
             [z_scores(table[clinical.index].to_numpy().T) for table in tables],
             clinical.iloc[:, -1],
+            kinds=("features",) * 2,
             view_names=("mirna", "protein"),
             ids=list(clinical.index),
         )

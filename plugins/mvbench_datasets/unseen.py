@@ -34,12 +34,13 @@ class Cora(CellFile):
         " al., AI Magazine, 2008; the file is from ChuanbinZhang/Multi-view-datasets"
     )
     view_names = ("citations", "words")
+    kinds = ("graph", "words")
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         # The file has two more views, which equal each other.
         views = list(contents["X"].ravel()[:2])
-        return mvbench.MultiViewData(views, contents["y"], view_names=self.view_names)
+        return self.described(views, contents["y"])
 
 
 class Reuters(CellFile):
@@ -57,6 +58,7 @@ class Reuters(CellFile):
         "from Multi-view Graph Learning, arXiv:2008.10208"
     )
     variables = ("fea", "gt")
+    kinds = ("words",) * 5
 
 
 class WebKb(GmcFile):
@@ -70,6 +72,7 @@ class WebKb(GmcFile):
         "dda84f719e55a0010635df20c009e899f5dd1893682060762efeecb91cfeb36a",
     )
     credit = f"{_WEBKB}; {FROM_GMC}"
+    kinds = ("words",) * 3
 
 
 class Cornell(CellFile):
@@ -84,6 +87,7 @@ class Cornell(CellFile):
     )
     credit = f"{_WEBKB}; the file is from the authors of ASGCN"
     view_names = ("links", "words")
+    kinds = ("graph", "words")
 
 
 class Wisconsin(CellFile):
@@ -98,6 +102,7 @@ class Wisconsin(CellFile):
     )
     credit = f"{_WEBKB}; the file is from the authors of ASGCN"
     view_names = ("words", "links")
+    kinds = ("words",) * 2
 
 
 class BlogCatalog(CellFile):
@@ -113,11 +118,12 @@ class BlogCatalog(CellFile):
     credit = "Huang, Li and Hu, WSDM 2017; the file is from the authors of GAGE"
     terms = "None were found for the data. Its repository is under the GPL 3."
     view_names = ("words", "links")
+    kinds = ("words", "graph")
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         views, labels = [contents["feature"], contents["network"]], contents["group"].toarray()
-        return mvbench.MultiViewData(views, labels.argmax(axis=1), view_names=self.view_names)
+        return self.described(views, labels.argmax(axis=1))
 
 
 class Wikipedia(CellFile):
@@ -137,6 +143,7 @@ class Wikipedia(CellFile):
     variables = ("X", "y")
     # The file's own `view_meaning` has them the wrong way round.
     view_names = ("sift", "topics")
+    kinds = ("features",) * 2
 
 
 class Birds(CellFile):
@@ -155,6 +162,7 @@ class Birds(CellFile):
     )
     variables = ("X", "gt")
     view_names = ("googlenet", "doc2vec")
+    kinds = ("embedding",) * 2
 
 
 class Videos(CellFile):
@@ -169,6 +177,7 @@ class Videos(CellFile):
         "Jiang, Ye, Chang, Ellis and Loui, ICMR 2011; the file is from UeharaSetsuYu/Multi-"
         "view-Datasets"
     )
+    kinds = ("features",) * 3
 
 
 class Orl(CellFile):
@@ -185,6 +194,7 @@ class Orl(CellFile):
         "Samaria and Harter, 1994, AT&T Laboratories Cambridge; the file is from "
         "sudalvxin/2019-PR-Sparse-Multi-view-clustering"
     )
+    kinds = ("features",) * 4
 
 
 class Yale(Hdf5CellFile):
@@ -202,6 +212,7 @@ class Yale(Hdf5CellFile):
         "FDAGF, AAAI 2023"
     )
     view_names = ("cm", "gist", "lbp")
+    kinds = ("features",) * 3
 
 
 class YaleB(CellFile):
@@ -219,6 +230,7 @@ class YaleB(CellFile):
         "TPAMI, 2005; the file is from HdTgon/Multi-view-datasets"
     )
     variables = ("fea", "gt")
+    kinds = ("features",) * 3
 
 
 class Aloi(CellFile):
@@ -235,6 +247,7 @@ class Aloi(CellFile):
         "Geusebroek, Burghouts and Smeulders, IJCV, 2005; the features of the ELKI project; the"
         " file is from the authors of UMCGL, IEEE TIP, 2024"
     )
+    kinds = ("features",) * 4
 
 
 class Bdgp(CellFile):
@@ -252,12 +265,13 @@ class Bdgp(CellFile):
         "2012; the file is from the authors of JVILG, IJCAI 2025"
     )
     view_names = ("lateral", "dorsal", "ventral")
+    kinds = ("features",) * 3
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         # A side that was not imaged is a row of zeros. The file has no mask, and papers use none.
         views = [view.T for view in contents["X"].ravel()]
-        return mvbench.MultiViewData(views, contents["Y"], view_names=self.view_names)
+        return self.described(views, contents["Y"])
 
 
 class Prokaryotic(CellFile):
@@ -275,11 +289,12 @@ class Prokaryotic(CellFile):
         "Pattern Recognition, 2018"
     )
     view_names = ("text", "proteome_comp", "gene_repert")
+    kinds = ("features",) * 3
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
         views = [contents[name] for name in self.view_names]
-        return mvbench.MultiViewData(views, contents["truth"], view_names=self.view_names)
+        return self.described(views, contents["truth"])
 
 
 class Dermatology(Hdf5CellFile):
@@ -298,6 +313,7 @@ class Dermatology(Hdf5CellFile):
         "2024"
     )
     view_names = ("clinical", "tissue")
+    kinds = ("features",) * 2
 
 
 DATASETS: tuple[type[mvbench.Dataset], ...] = (

@@ -44,7 +44,9 @@ class Xrmb(mvbench.Dataset):
 
     def load(self) -> mvbench.MultiViewData:
         *views, labels = cached(self, ("X1", "X2", "phones"), self._draw)
-        return mvbench.MultiViewData(views, labels, view_names=("acoustic", "articulatory"))
+        return mvbench.MultiViewData(
+            views, labels, kinds=("features",) * 2, view_names=("acoustic", "articulatory")
+        )
 
     def _draw(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         labels = _variable(ARTICULATORY, "trainLabel").ravel()

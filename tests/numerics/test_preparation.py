@@ -15,7 +15,7 @@ from mvbench.numerics.scaling import dense, scale_view
 from mvbench.provenance.fingerprint import digest
 
 #: If this fails, stored runs no longer stand for the code: raise the version, and add its digest.
-COMPUTED = {1: "e82bc0efc76a945b"}
+COMPUTED = {2: "e82bc0efc76a945b"}
 
 
 def prepared(view, *setting):

@@ -16,7 +16,7 @@ from mvbench.provenance.fingerprint import digest
 from mvbench.settings import CONVENTIONS, Task
 
 #: If its test fails, raise ``MASKS_VERSION`` and add what the new one gives.
-DRAWN = {1: "d4e394271a123779"}
+DRAWN = {2: "d4e394271a123779"}
 
 sizes, views, seeds = st.integers(60, 300), st.integers(2, 6), st.integers(0, 2**32 - 1)
 percents = st.integers(1, 100)
