@@ -17,7 +17,7 @@ def main() -> None:
     print(", ".join(f"{name} {version}" for name, version in machine.versions("").items()))
     try:
         with closing(open_pool(settings)) as pool:
-            print(machine.hardware(conditions_for(settings, pool, []).device))
+            print(machine.hardware(conditions_for(settings, pool).device))
     except MvbenchError as error:
         sys.exit(str(error))
 

@@ -64,7 +64,7 @@ def train_missing(experiment: Experiment, everything: bool) -> list[RunRecord]:
     settings, choices = experiment.settings, choose(experiment, Registry(experiment.plugins))
     store, targets = Store(settings.folder), Targets(PROFILE)
     with closing(open_pool(settings)) as pool:
-        conditions = conditions_for(settings, pool, choices.methods)
+        conditions = conditions_for(settings, pool)
         requests = missing(choices, store, targets, everything)
         planned = reuse(requests, wanted_runs(requests, targets, conditions), store, False)
         planned = [runs for runs in planned if any(run.job for run in runs)]

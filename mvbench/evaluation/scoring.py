@@ -119,7 +119,7 @@ class Scorer:
             gaps=tuple(_gap(record) for record in records if record.outcome.status != "ok"),
             origin=_origin(ran) if ran else None,
             marks=tuple(sorted({mark for record in records for mark in record.marks})),
-            remarks=tuple(dict.fromkeys(record.remark for record in ran if record.remark)),
+            remarks=tuple(dict.fromkeys(remark for record in ran for remark in _remarks(record))),
             baseline=first.baseline,
             summary=described.summary,
             citation=described.citation,
@@ -194,6 +194,12 @@ def _facts(dataset: DatasetRecord) -> DataFacts:
         block=dataset.block,
         notes=dataset.notes,
     )
+
+
+def _remarks(record: RunRecord) -> list[str]:
+    stages = record.outcome.uncaptured.items()
+    uncaptured = [f"its stage {name} trained without a CUDA graph ({why})" for name, why in stages]
+    return [record.remark, *uncaptured] if record.remark else uncaptured
 
 
 def _gap(record: RunRecord) -> Gap:

@@ -16,6 +16,7 @@ from mvbench.errors import MvbenchError
 from mvbench.interfaces.method import declarations, takes_input
 from mvbench.numerics.scaling import dense
 from mvbench.planning.jobs import FitOptions
+from mvbench.store.privacy import anonymise
 from mvbench.store.records import Outcome
 
 
@@ -86,6 +87,7 @@ def checked_results(
     candidates = getattr(estimator, "candidates_", None) or {}
     if not isinstance(candidates, Mapping):
         raise ContractError("candidates_ must be a dictionary from names to labels")
+    uncaptured = getattr(estimator, "uncaptured_", None) or {}
     return Outcome(
         status="ok",
         labels=checked_labels(answer, n, "the answer")[position],
@@ -95,6 +97,7 @@ def checked_results(
         },
         history=_history(getattr(estimator, "history_", None)),
         embeddings=_embeddings(estimator, position) if embeddings else None,
+        uncaptured={str(stage): anonymise(str(why)) for stage, why in uncaptured.items()},
     )
 
 

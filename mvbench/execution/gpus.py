@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from mvbench.errors import InputError
 from mvbench.execution.process import WorkerProcess
-from mvbench.provenance import machine
+from mvbench.numerics import placement
 
 PROBE_SECONDS = 300
 
@@ -25,7 +25,7 @@ class Gpus:
 
 
 def find_gpus() -> Gpus:
-    if obstacle := machine.gpu_obstacle():
+    if obstacle := placement.gpu_obstacle():
         return Gpus(cause=obstacle)
     process = WorkerProcess({})
     try:

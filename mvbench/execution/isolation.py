@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sklearn
 
-from mvbench.provenance.sources import code_of
+from mvbench.provenance.sources import HARNESS, code_of
 
 #: A method's package → the default type that importing it left in torch.
 _default_types: dict[str, Any] = {}
@@ -83,5 +83,7 @@ def _start_torch(device: str) -> None:
 
 @cache
 def _mentions_torch(owner: type) -> bool:
-    imports = (x for body in code_of(owner).values() for part in body for x in part.imports)
+    """The shared operations mention it too, but import it only for a GPU."""
+    bodies = [body for file, body in code_of(owner).items() if not file.is_relative_to(HARNESS)]
+    imports = (x for body in bodies for part in body for x in part.imports)
     return any(x.name.partition(".")[0] == "torch" for x in imports)

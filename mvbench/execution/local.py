@@ -1,8 +1,12 @@
 """Runs on this machine."""
 
 import threading
+from collections import deque
 from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle, islice
 from queue import SimpleQueue
 
 import joblib
@@ -18,6 +22,14 @@ from mvbench.store.records import Outcome
 #: Each worker holds its own copy of torch, so more than these are only started on request.
 DEFAULT_MAX_JOBS = 16
 DEFAULT_JOBS_PER_GPU = 4
+
+
+@dataclass(frozen=True)
+class _Lane:
+    """Workers, and the positions of the jobs that they share."""
+
+    slots: list[Slot]
+    series: list[list[int]]
 
 
 class LocalPool:
@@ -37,29 +49,29 @@ class LocalPool:
 
     def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome]]:
         """Yield each job's position and outcome as it ends."""
-        slots = self._slots(any(job.device == "cuda" for job in jobs))
-        idle: SimpleQueue[Slot] = SimpleQueue()
-        for slot in slots:
-            idle.put(slot)
+        lanes = self._lanes(jobs)
+        slots = [slot for lane in lanes for slot in lane.slots]
         # Outcomes come back through a queue, so that each is stored before its series has ended.
         ended: SimpleQueue[tuple[int, Outcome] | Exception] = SimpleQueue()
 
-        def run_series(positions: list[int]) -> None:
-            slot = idle.get()
-            for result in zip(positions, slot.run([jobs[i] for i in positions]), strict=True):
-                ended.put(result)
-            idle.put(slot)
+        def work_off(slot: Slot, waiting: deque[list[int]]) -> None:
+            while positions := _next(waiting):
+                for result in zip(positions, slot.run([jobs[i] for i in positions]), strict=True):
+                    ended.put(result)
 
         def run_all() -> None:
             # Runs that fit in memory, but not beside others like them, go last and one at a time.
-            share = machine.usable_memory() / len(slots)
-            series = in_running_order(jobs)
-            small = [s for s in series if jobs[s[0]].memory_estimate <= share]
-            large = [s for s in series if jobs[s[0]].memory_estimate > share]
+            share = machine.usable_memory() / max(len(slots), 1)
+            duties, last = [], []
+            for lane in lanes:
+                small = deque(s for s in lane.series if jobs[s[0]].memory_estimate <= share)
+                large = deque(s for s in lane.series if jobs[s[0]].memory_estimate > share)
+                duties += [joblib.delayed(work_off)(slot, small) for slot in lane.slots]
+                last.append((lane.slots[0], large))
             try:
-                for group, width in ((small, len(slots)), (large, 1)):
-                    parallel = joblib.Parallel(width, backend="threading", batch_size=1)
-                    parallel(joblib.delayed(run_series)(positions) for positions in group)
+                joblib.Parallel(max(len(duties), 1), backend="threading", batch_size=1)(duties)
+                for slot, large in last:
+                    work_off(slot, large)
             except Exception as error:
                 ended.put(error)
 
@@ -76,12 +88,31 @@ class LocalPool:
     def close(self) -> None:
         """Nothing outlives ``run``."""
 
-    def _slots(self, on_gpus: bool) -> list[Slot]:
-        gpus = [Card(name) for name in self._gpus.names] if on_gpus else []
-        most = DEFAULT_JOBS_PER_GPU * len(gpus) or DEFAULT_MAX_JOBS
-        count = self.n_jobs or max(min(joblib.cpu_count() // self.limits.threads, most), 1)
-        return [Slot(self.limits, gpus[i % len(gpus)] if gpus else None) for i in range(count)]
+    def _lanes(self, jobs: Sequence[Job]) -> list[_Lane]:
+        """The cores and the cards each have their own workers, unless ``n_jobs`` limits all."""
+        series = in_running_order(jobs)
+        on_cards = [s for s in series if jobs[s[0]].device == "cuda"]
+        on_cores = [s for s in series if jobs[s[0]].device != "cuda"]
+        cards = [Card(name) for name in self._gpus.names] if on_cards else [Card()]
+
+        def slots(count: int, cards: Sequence[Card]) -> list[Slot]:
+            return [Slot(self.limits, card) for card in islice(cycle(cards), count)]
+
+        if self.n_jobs:
+            return [_Lane(slots(self.n_jobs, cards), series)]
+        cores = max(joblib.cpu_count() // self.limits.threads, 1)
+        lanes = (
+            _Lane(slots(min(cores, DEFAULT_JOBS_PER_GPU * len(cards)), cards), on_cards),
+            _Lane(slots(min(cores, DEFAULT_MAX_JOBS), [Card()]), on_cores),
+        )
+        return [lane for lane in lanes if lane.series]
 
     @cached_property
     def _gpus(self) -> Gpus:
         return announce(find_gpus(), required=self._needs_gpu)
+
+
+def _next(waiting: deque[list[int]]) -> list[int]:
+    with suppress(IndexError):  # Looking first would race with the lane's other threads.
+        return waiting.popleft()
+    return []

@@ -1,12 +1,10 @@
 """Where a command's runs go: to this machine, or to a cluster."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from mvbench.execution.local import LocalPool
 from mvbench.execution.slot import Limits
 from mvbench.planning.runs import Conditions
-from mvbench.selection.methods import MethodChoice
 from mvbench.settings import PROFILES, Settings
 
 if TYPE_CHECKING:
@@ -26,9 +24,8 @@ def open_pool(settings: Settings) -> Pool:
     return ClusterPool(limits, settings.scheduler, needs_gpu=needs_gpu)
 
 
-def conditions_for(settings: Settings, pool: Pool, methods: Sequence[MethodChoice]) -> Conditions:
-    """Settle the device. Trying the GPUs takes seconds, so it is only done if it matters."""
-    wanted = settings.device
-    matters = wanted == "cuda" or (wanted == "auto" and any(m.takes("device") for m in methods))
-    device = "cuda" if matters and pool.gpu_count() else "cpu"
-    return Conditions(PROFILES[settings.profile], device, settings.threads, pool.memory())
+def conditions_for(settings: Settings, pool: Pool) -> Conditions:
+    if settings.device == "cuda":
+        pool.gpu_count()  # Refuses before any work, if none computes.
+    profile = PROFILES[settings.profile]
+    return Conditions(profile, settings.device, settings.threads, pool.memory(), pool.gpu_count)

@@ -32,6 +32,8 @@ THREAD_VARIABLES = (
 CUDA_VARIABLES = {"CUBLAS_WORKSPACE_CONFIG": ":4096:8"}
 #: Windows takes an empty variable for one that is not set.
 NO_GPU = "-1" if os.name == "nt" else ""
+#: Under it the engine captures no CUDA graph.
+NO_CAPTURE = {"MVBENCH_CAPTURE": "0"}
 POLL_SECONDS = 0.05
 #: Imports are not the method's doing, so they get this long on top of any time limit.
 IMPORT_SECONDS = 300
@@ -71,6 +73,9 @@ class Slot:
         self._memory = limits.memory or machine.usable_memory()
         self._worker: WorkerProcess | None = None
         self._device = "cpu"
+        #: What the worker was started with, and what the present series needs beyond the usual.
+        self._environment: dict[str, str] = {}
+        self._precautions: dict[str, str] = {}
         self._lock = threading.Lock()
         self._closed = False
         self._peak = 0
@@ -82,7 +87,7 @@ class Slot:
 
         The runs are broken off as soon as ``wanted`` says no.
         """
-        self._wanted = wanted
+        self._wanted, self._precautions = wanted, {}
         for i, job in enumerate(series):
             later_seeds = tuple(later.seed for later in series[i + 1 :])
             if job.device == "cuda":
@@ -99,6 +104,9 @@ class Slot:
     def _run_on_card(self, job: Job, later_seeds: tuple[int, ...]) -> Outcome:
         with self._card.beside_others(self._vacate):
             attempt = self._attempt(job, later_seeds)
+            if attempt.capture_failed and not self._precautions:
+                self._precautions = NO_CAPTURE
+                attempt = self._attempt(job, later_seeds)
         if attempt.out_of_gpu_memory and self._card.is_shared:
             with self._card.alone():
                 attempt = self._attempt(job, later_seeds)
@@ -159,13 +167,15 @@ class Slot:
 
     def _worker_for(self, device: str) -> WorkerProcess:
         # Which GPUs a process sees is settled once and for all when it first looks.
-        if (worker := self._worker) and (device != self._device or worker.cause_of_death()):
+        environment = environment_for(device, self.limits.threads, self._card.name)
+        environment |= self._precautions
+        if self._worker and (environment != self._environment or self._worker.cause_of_death()):
             self._kill()
         with self._lock:
             self._check_wanted()
             if self._worker is None:
-                environment = environment_for(device, self.limits.threads, self._card.name)
-                self._worker, self._device = WorkerProcess(environment), device
+                self._worker = WorkerProcess(environment)
+                self._device, self._environment = device, environment
             return self._worker
 
     def _await(

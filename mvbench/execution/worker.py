@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from mvbench.errors import UnsupportedError, one_line
+from mvbench.errors import CaptureError, UnsupportedError, one_line
 from mvbench.execution import isolation, spawning
 from mvbench.execution.family import may_have_children
 from mvbench.execution.fitting import fit, fit_seeds
@@ -34,6 +34,8 @@ class Attempt:
     #: The one failure that the run's neighbours may be to blame for.
     out_of_gpu_memory: bool = False
     may_have_children: bool = True
+    #: A CUDA graph's capture failed, and took the worker's use of its GPU along.
+    capture_failed: bool = False
 
 
 def warm_up(job: Job, scratch: Path) -> bool:
@@ -60,7 +62,7 @@ def execute(job: Job, later_seeds: tuple[int, ...], threads: int) -> Attempt | N
     elif job.data_key not in _held:
         _held.clear()
         return None
-    package, gpu_full = "", False
+    package, gpu_full, capture_failed = "", False, False
     try:
         estimator = _unpickle(job.estimator, job.plugin_file)
         package = isolation.package_of(type(estimator))
@@ -71,6 +73,7 @@ def execute(job: Job, later_seeds: tuple[int, ...], threads: int) -> Attempt | N
         outcome = Outcome(status="skipped", reason=anonymise(one_line(error)))
     except BaseException as error:
         outcome, gpu_full = failure(error), ran_out_of_gpu_memory(error)
+        capture_failed = isinstance(error, CaptureError)
     memory = psutil.Process().memory_info().rss
     estimator = None
     isolation.release_gpu(job.device)
@@ -81,7 +84,7 @@ def execute(job: Job, later_seeds: tuple[int, ...], threads: int) -> Attempt | N
         hardware=machine.hardware(job.device),
         versions=machine.versions(package),
     )
-    return Attempt(outcome, gpu_full, may_have_children())
+    return Attempt(outcome, gpu_full, may_have_children(), capture_failed)
 
 
 def _fit(estimator: Any, job: Job, later_seeds: tuple[int, ...]) -> Outcome:

@@ -1,16 +1,18 @@
 """From a dataset and a method to runs: their parameters, their identity and their marks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import cloudpickle
 
+from mvbench.data import DataShape
 from mvbench.errors import InputError
 from mvbench.interfaces.commands import check_command, executable_of
 from mvbench.interfaces.method import declarations
 from mvbench.interfaces.program import Program
 from mvbench.interfaces.spaces import resolve
+from mvbench.numerics.placement import gains_from_gpu
 from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.jobs import FitOptions, Job
 from mvbench.planning.masks import task_identity
@@ -32,9 +34,12 @@ class Conditions:
     """What all runs of a command have in common."""
 
     profile: Profile
+    #: As it was asked for: ``auto`` is settled for each run.
     device: str
     threads: int
     memory: int
+    #: Trying the GPUs takes seconds, so this is called only for a run that would gain from one.
+    gpu_count: Callable[[], int]
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,6 @@ def plan_cell(
     check_declared_files(method.owner)
     if issubclass(method.owner, Program):
         check_command(method.owner)
-    device = conditions.device if method.takes("device") else "cpu"
     settings = method.settings(target.names)
     resolved = [_resolve(method, target, conditions.profile, given) for given in settings]
     recorded = [_recorded(method, params) for params in resolved]
@@ -67,7 +71,7 @@ def plan_cell(
             task=task_identity(cell.task),
             code=method.version.code,
             params={k: v for k, v in values.items() if method.version.added.get(k, REQUIRED) != v},
-            device=device,
+            device=_device(method, params, target, conditions),
             precision=method.declared.precision,
             threads=conditions.threads,
             inputs=_inputs_hash(options),
@@ -118,14 +122,9 @@ def _plan_run(
     options: FitOptions,
 ) -> PlannedRun:
     device = record.configuration.device
-    reserved = {"random_state": record.seed, "device": device}
-    preparation = method.preparation(params)
     try:
-        _check_takes_views(method)
-        estimator = method.build(
-            {**method.own(params), **{k: v for k, v in reserved.items() if method.takes(k)}}
-        )
-        shape = replace(preparation.shape(target.data), n_classes=target.n_clusters)
+        estimator = _estimator(method, params, record.seed, device)
+        shape = _shape(method, params, target)
         declared = declarations(estimator)
         configuration = replace(record.configuration, precision=declared.precision_in_use())
         record = replace(record, configuration=configuration, remark=declared.remark(shape))
@@ -149,13 +148,37 @@ def _plan_run(
         seed=record.seed,
         device=device,
         options=options,
-        preparation=preparation,
+        preparation=method.preparation(params),
         memory_estimate=memory,
         series=series if shares_seeds else None,
         data=target.data,
         executable=executable,
     )
     return PlannedRun(record, job)
+
+
+def _device(
+    method: MethodChoice, params: Mapping[str, Any], target: Target, conditions: Conditions
+) -> str:
+    if not method.takes("device"):
+        return "cpu"
+    if conditions.device != "auto":
+        return conditions.device
+    try:
+        large = gains_from_gpu(_estimator(method, params, 0, "cpu"), _shape(method, params, target))
+    except Exception:  # The run's own plan meets a constructor's error again, and records it.
+        return "cpu"
+    return "cuda" if large and conditions.gpu_count() else "cpu"
+
+
+def _estimator(method: MethodChoice, params: Mapping[str, Any], seed: int, device: str) -> Any:
+    _check_takes_views(method)
+    reserved = {"random_state": seed, "device": device}
+    return method.build(method.own(params) | {k: v for k, v in reserved.items() if method.takes(k)})
+
+
+def _shape(method: MethodChoice, params: Mapping[str, Any], target: Target) -> DataShape:
+    return replace(method.preparation(params).shape(target.data), n_classes=target.n_clusters)
 
 
 def _check_takes_views(method: MethodChoice) -> None:

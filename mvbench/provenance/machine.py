@@ -1,23 +1,16 @@
 """What this machine has. Nothing here names the machine or its user."""
 
-import ctypes
-import os
 import platform
-import runpy
 import sys
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 
 LIBRARIES = ("mvbench", "numpy", "scipy", "scikit-learn", "torch")
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-CUDA_DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
-#: torch's builds for AMD cards call them cuda too.
-ROCM_DRIVER = Path("/dev/kfd")
 
 
 def usable_memory() -> int:
@@ -27,25 +20,6 @@ def usable_memory() -> int:
         with suppress(OSError, ValueError):
             limits.append(int(Path(file).read_text()))
     return int(0.85 * min(limits))
-
-
-def gpu_obstacle() -> str:
-    """Why there can be no GPU, if that shows without importing torch or starting CUDA."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return "CUDA_VISIBLE_DEVICES hides every GPU"
-    if not ROCM_DRIVER.exists():
-        try:
-            ctypes.CDLL(CUDA_DRIVER)
-        except OSError:
-            return "there is no GPU driver"
-    torch = find_spec("torch")
-    if torch is None or torch.origin is None:
-        return "torch is not installed"
-    with suppress(OSError, ImportError):
-        build = runpy.run_path(str(Path(torch.origin).with_name("version.py")))
-        if not (build.get("cuda") or build.get("hip")):
-            return "this build of torch has no GPU support"
-    return ""
 
 
 @cache

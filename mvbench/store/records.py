@@ -76,6 +76,8 @@ class Outcome:
     #: The user's source files that the run loaded and that its code's hash does not cover: the
     #: path from the method's folder → the hash of its meaning.
     loaded: dict[str, str] = field(default_factory=dict)
+    #: The stages of a network that trained on a GPU without a CUDA graph → why.
+    uncaptured: Annotated[dict[str, str], IF_SET] = field(default_factory=dict)
 
     @property
     def predictions(self) -> list[np.ndarray]:

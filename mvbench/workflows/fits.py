@@ -31,7 +31,7 @@ class Fitter:
         self.method, self.n_samples, self.progress = method, data.n_samples, progress
         self._target = Target("", names, "", without_labels(data), None)
         self._pool = open_pool(settings)
-        self._conditions = conditions_for(settings, self._pool, [method])
+        self._conditions = conditions_for(settings, self._pool)
         self._cell = Cell(profile=settings.profile, dataset="the data", method=method.label)
 
     def plan(self, n_clusters: int | None, seed: int, options: FitOptions) -> PlannedRun:

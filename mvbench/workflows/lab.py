@@ -86,7 +86,7 @@ class StudyLab:
 
     def run(self, trials: Sequence[Trial]) -> list[TrialResult]:
         requests = [self._request(trial) for trial in trials]
-        conditions = conditions_for(self._settings, self._pool, [r.method for r in requests])
+        conditions = conditions_for(self._settings, self._pool)
         wanted = wanted_runs(requests, self.targets, conditions)
         planned = reuse(requests, wanted, self._store, self._settings.force)
         if self._stored:

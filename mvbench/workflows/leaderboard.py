@@ -78,7 +78,7 @@ def _plan(
     requests = [
         Request(dataset, method, settings.seed_list, task=task) for dataset, task, method in cells
     ]
-    wanted = wanted_runs(requests, targets, conditions_for(settings, pool, choices.methods))
+    wanted = wanted_runs(requests, targets, conditions_for(settings, pool))
     runs = [run for runs in reuse(requests, wanted, store, settings.force) for run in runs]
     for reason in (absent := absent_executables(runs, pool)).values():
         if experiment.methods is not None:

@@ -33,7 +33,7 @@ def run_study(
     methods = [choose_method(x, registry, settings.folder, wanted) for x in wanted]
     folder = settings.folder / "studies" / settings.profile / file_name(name)
     with closing(open_pool(settings)) as pool:
-        conditions_for(settings, pool, [])  # Refuses a missing device before any data is loaded.
+        conditions_for(settings, pool)  # Refuses a missing device before any data is loaded.
         lab = StudyLab(name, datasets, methods, settings, registry, pool, progress, stored)
         if lab.targets.problems and not lab.datasets:
             raise next(iter(lab.targets.problems.values()))

@@ -108,7 +108,7 @@ def tune(
         if label in choices.named or not datasets:
             raise problem
     requests = [Request(data, x, [0], study=STUDY) for data in datasets for x in methods]
-    wanted = wanted_runs(requests, targets, conditions_for(settings, pool, methods))
+    wanted = wanted_runs(requests, targets, conditions_for(settings, pool))
     runs = [run for cell in reuse(requests, wanted, store, settings.force) for run in cell]
     runs = [replace(run, job=None) for run in runs] if stored else runs
     records = carry_out(runs, targets, store, pool, progress)

@@ -188,7 +188,7 @@ def test_a_fit_may_have_children_and_they_end_with_the_command(bench, cluster):
 def test_a_run_that_finds_a_workers_card_full_is_tried_alone(bench, cluster, monkeypatch):
     driver = (
         f"import sys; sys.path.insert(0, {str(pretend(bench.folder, monkeypatch, 'good'))!r}); "
-        "from mvbench.provenance import machine; machine.gpu_obstacle = str"
+        "from mvbench.numerics import placement; placement.gpu_obstacle = str"
     )
     cluster.add_worker(
         "--nthreads", "2", "--no-nanny", "--preload", bench.write("driver.py", driver)

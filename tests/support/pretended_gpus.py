@@ -48,6 +48,9 @@ class OnDevice(Base):
     def __init__(self, n_clusters=8, random_state=None, n_init=1, device="cpu"):
         super().__init__(n_clusters, random_state, n_init)
         self.device = device
+
+    def work(self, shape):
+        return 1e15
 """
 #: Two seeds meet on the card. Seed 0 finds it full, and needs all of it; seed 2 more than it has.
 GREEDY = """
