@@ -2,7 +2,8 @@
 
     python -m maintenance.publish [--check]
 
-It needs no data. With ``--check`` nothing is written, and it fails unless the scores are current.
+It needs no data. Runs that are new among the records join the installed release. With ``--check``
+nothing is written, and it fails unless the scores are current.
 """
 
 import argparse
@@ -11,13 +12,18 @@ import shutil
 import sys
 import tempfile
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from mvbench.evaluation import published
 from mvbench.evaluation.cells import ScoredCell
-from mvbench.planning.staleness import present_methods
+from mvbench.planning.staleness import present_methods, staleness
+from mvbench.provenance.versions import release_of
 from mvbench.selection.registry import Registry
+from mvbench.selection.tuned import tuned_keys
 from mvbench.store import tuned
+from mvbench.store.editing import rewrite
+from mvbench.store.folder import Store
 from mvbench.workflows.report import Display, write_report
 
 ROOT = Path(__file__).parents[1]
@@ -50,21 +56,38 @@ def _with_shipped_metrics(cells: list[ScoredCell], registry: Registry) -> list[S
     ]
 
 
+def adopt_new_runs(registry: Registry) -> None:
+    """From then on nothing outdates them, so this is the last time that they are held to code."""
+    cells = Store(RECORDS).cells()
+    rows = {cell.method for cell in cells}
+    stale = staleness(cells, present_methods(rows, registry), tuned_keys(rows, RECORDS))
+    if outdated := sorted({cell.method for cell in stale.outdated}):
+        sys.exit(f"New, and outdated already: {', '.join(outdated)}. Run them again.")
+    release = release_of(version("mvbench"))
+    rewrite(RECORDS, lambda run: run if run.release else replace(run, release=release))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m maintenance.publish", description=__doc__)
     parser.add_argument("--check", action="store_true")
     check, registry = parser.parse_args().check, Registry()
+    if not check:
+        adopt_new_runs(registry)
     with tempfile.TemporaryDirectory() as scratch:
         copy_records(site := Path(scratch))
+        if not check and (RECORDS / ".cache").is_dir():
+            shutil.copytree(RECORDS / ".cache", site / ".cache")
         sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
         report = write_report(site, registry, Display(no_published=True))
         [figure] = site.glob("report/figures/full-ranking_test_tuned_ami*-time.svg")
         drawing = figure.read_bytes()
 
-    outdated = sorted({scored.cell.method for scored in report.result.cells if scored.outdated})
-    problems = [] if outdated else list(report.result.displaced)
-    if outdated:
-        problems.append(f"Outdated: {', '.join(outdated)}. Run them again, or equate them.")
+        if not check:
+            shutil.copytree(site / ".cache", RECORDS / ".cache", dirs_exist_ok=True)
+
+    problems = list(report.result.displaced)
+    if loose := sorted({x.cell.method for x in report.result.cells if not x.release}):
+        problems.append(f"Of no release: {', '.join(loose)}. Run without --check.")
     if imported := sorted({x.cell.method for x in report.result.cells if x.imported}):
         problems.append(f"Imported, and so without code to vouch for them: {', '.join(imported)}.")
     if report.result.n_left_out:
@@ -78,9 +101,6 @@ def main() -> None:
     settings = tuned.read_tuned(RECORDS)
     if check and settings != tuned.read_tuned(tuned.PUBLISHED):
         problems.append("The package's tuned settings are not the published ones.")
-    present = present_methods(set(settings), registry)
-    if changed := [x for x in present if present[x].version.code != settings[x].version]:
-        problems.append(f"Changed since they were tuned: {', '.join(sorted(changed))}.")
     if problems:
         sys.exit("\n".join(problems))
     if not check:

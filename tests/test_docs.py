@@ -13,9 +13,10 @@ import pytest
 from mvbench.evaluation.published import published_cells
 from mvbench.evaluation.results import results_table
 from mvbench.reports.rankings import overall_table
+from mvbench.selection.constructors import defaults
+from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE
 from mvbench.workflows.published import published_ranking
-from tests.support.public_surface import MODULES, surface
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -123,17 +124,18 @@ def test_the_table_of_the_thesis_follows_the_published_runs(published):
 )
 def test_all_that_is_registered_is_documented_with_its_parameters(kind, pages):
     texts = [page.read_text(encoding="utf-8") for page in ROOT.glob(pages)]
-    registered = {n.split()[1]: a for n, a in surface().items() if n.startswith(f"{kind} ")}
+    entries = Registry().entries(kind).values()
+    registered = {x.name: defaults(x.owner) for x in entries if x.distribution == "mvbench"}
     assert len(registered) >= 7
     for name, arguments in registered.items():
         own = "".join(text for text in texts if f"`{name}`" in text)
-        words = {name, *arguments} - {"*", "n_clusters", "random_state", "device"}
+        words = {name, *arguments} - {"n_clusters", "random_state", "device"}
         assert [word for word in words if f"`{word}`" not in own] == [], name
 
 
 def test_every_module_of_the_shared_numerics_is_listed():
     page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
-    names = [module.rpartition(".")[2] for module in MODULES if "numerics" in module]
+    names = [file.stem for file in ROOT.glob("mvbench/numerics/[!_]*.py")]
     assert [name for name in names if f"`{name}`" not in page] == []
 
 

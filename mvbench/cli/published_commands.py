@@ -41,7 +41,9 @@ def leaderboard(
         display.print_table(table)
         print(*table.notes, coverage(published.ranking), sep="\n")
         print(*membership(overall, published.catalogue), sep="\n")
-        print(f"Cite it as board version {published.version}.")
+        print(
+            f"The runs are of {published.releases}. Cite it as board version {published.version}."
+        )
         return
     rows = [
         {

@@ -4,11 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from statistics import fmean
 from typing import Literal, TypeAlias, get_args
 
 from mvbench.evaluation import significance
 from mvbench.evaluation.cells import DataFacts, ScoredCell
+from mvbench.evaluation.releases import apart_by_release, present_makers
 from mvbench.evaluation.rows import Row, Standing, summarise
 from mvbench.interfaces.metric import Metric
 from mvbench.selection.tuned import SUFFIX
@@ -121,11 +123,12 @@ def build_boards(
     for scored in cells:
         cell = scored.cell
         groups[cell.profile, cell.task.track, cell.dataset, cell.task].append(scored)
-    admitted = []
+    admitted, makers = [], present_makers(chain(*groups.values()))
     methods: dict[tuple[str, str], set[str]] = defaultdict(set)
     for (profile, track, dataset, _), group in sorted(groups.items()):
         data = _data_of(group, lineage.get(profile, {}).get(dataset, []))
-        admitted.append(((profile, track), data, shown := _admit(group, data)))
+        shown = [apart_by_release(scored, makers) for scored in _admit(group, data)]
+        admitted.append(((profile, track), data, shown))
         methods[profile, track] |= {x.cell.method for x in shown if not x.ineligible}
     variants = {s: frozenset() if rank_variants else variants_among(m) for s, m in methods.items()}
     return [

@@ -124,8 +124,12 @@ class ScoredCell:
     citation: str = ""
     #: It came with the package, and was not run in this folder.
     published: bool = False
+    #: If its runs are published ones, in the package or in the folder: their release.
+    release: Annotated[str, IF_SET] = ""
     #: It was made by another version of the method's code than the present one.
     outdated: bool = False
+    #: Its dataset has changed since, and the board is on the new data.
+    old_data: Annotated[bool, IF_SET] = False
     #: The method cannot do the track's task on any data.
     ineligible: Annotated[bool, IF_SET] = False
     #: If it failed or timed out: metric → the score of one cluster for all samples.

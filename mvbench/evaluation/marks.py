@@ -8,7 +8,9 @@ from mvbench.settings import PROFILES
 from mvbench.store import records
 
 #: The marks of a record, and those that follow from a cell's runs and from where it came.
-Mark: TypeAlias = records.Mark | Literal["split", "few seeds", "published", "outdated"]
+Mark: TypeAlias = (
+    records.Mark | Literal["split", "few seeds", "published", "outdated", "unweighted"]
+)
 Marks: TypeAlias = frozenset[Mark]
 
 
@@ -19,6 +21,7 @@ def marks_of(scored: ScoredCell) -> Marks:
         "few seeds": profile is not None and len(scored.seeds) < profile.n_seeds,
         "published": scored.published,
         "outdated": scored.outdated,
+        "unweighted": scored.release == "0.2" and "filled" in scored.marks,
     }
     return frozenset([*scored.marks, *(mark for mark, found in holds.items() if found)])
 

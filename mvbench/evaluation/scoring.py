@@ -51,6 +51,9 @@ class Scorer:
         return cls(metrics)
 
     def scores(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+        """Samples without a class, whose label is negative, are left out."""
+        if truth.dtype.kind == "i" and not (known := truth >= 0).all():
+            truth, predicted = truth[known], predicted[known]
         pair, scores = _fingerprint(truth, predicted), {}
         for metric, key in zip(self.metrics, self.keys, strict=True):
             used = self.used[key]
@@ -123,6 +126,7 @@ class Scorer:
             baseline=first.baseline,
             summary=described.summary,
             citation=described.citation,
+            release=min(record.release for record in records),
             ineligible=first.ineligible,
             one_cluster=self.scores(truth, np.zeros_like(truth))
             if truth is not None and first.outcome.broke
@@ -187,7 +191,7 @@ def _facts(dataset: DatasetRecord) -> DataFacts:
         identity=dataset.identity,
         n_samples=len(dataset.labels),
         n_rows=dataset.n_rows,
-        n_classes=_n_groups(dataset.labels),
+        n_classes=_n_groups(dataset.labels[dataset.labels >= 0]),
         view_dims=dataset.view_dims,
         credit=dataset.credit,
         terms=dataset.terms,

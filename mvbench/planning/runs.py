@@ -6,15 +6,16 @@ from typing import Any
 
 import cloudpickle
 
-from mvbench.data import DataShape
+from mvbench.data import SQUARE, DataShape, MultiViewData
 from mvbench.errors import InputError
 from mvbench.interfaces.commands import check_command, executable_of
-from mvbench.interfaces.method import declarations
+from mvbench.interfaces.method import declarations, takes_input
 from mvbench.interfaces.program import Program
 from mvbench.interfaces.spaces import resolve
 from mvbench.numerics.placement import gains_from_gpu
 from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.jobs import FitOptions, Job
+from mvbench.planning.marks import marks_of_run, settings_for_dataset
 from mvbench.planning.masks import task_identity
 from mvbench.planning.skips import memory_needed, skip_reason
 from mvbench.planning.targets import Target
@@ -26,7 +27,7 @@ from mvbench.selection.methods import RESERVED, MethodChoice
 from mvbench.selection.trials import trial_text
 from mvbench.settings import Profile
 from mvbench.store.failures import failure
-from mvbench.store.records import Cell, Configuration, Mark, Outcome, RunRecord
+from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ def plan_cell(
         Configuration(
             data=target.identity,
             task=task_identity(cell.task),
-            code=method.version.code,
-            params={k: v for k, v in values.items() if method.version.added.get(k, REQUIRED) != v},
+            code=method.version,
+            params=values,
             device=_device(method, params, target, conditions),
             precision=method.declared.precision,
             threads=conditions.threads,
@@ -78,6 +79,7 @@ def plan_cell(
             files=_files_named(method, params),
             harness=HARNESS_VERSION,
             preparation=PREPARATION_VERSION if method.preparation(params) else 0,
+            kinds=_kinds_in_use(method, params, target.data),
         )
         for params, values in zip(resolved, recorded, strict=True)
     ]
@@ -96,7 +98,7 @@ def plan_cell(
             summary=method.summary,
             citation=method.citation,
             tuned=method.tuned_key,
-            marks=_marks(
+            marks=marks_of_run(
                 method,
                 target,
                 conditions.profile,
@@ -190,20 +192,11 @@ def _check_takes_views(method: MethodChoice) -> None:
         )
 
 
-def _published_for(method: MethodChoice, target: Target) -> Mapping[str, Any]:
-    if target.n_clusters is None:
-        return {}  # They were chosen by someone who knew it.
-    if method.trials or method.tuned_on is not None:
-        return {}  # Tuning looks for one setting for all data.
-    by_dataset = method.declared.dataset_params
-    return next((by_dataset[name] for name in target.names if name in by_dataset), {})
-
-
 def _resolve(
     method: MethodChoice, target: Target, profile: Profile, given: Mapping[str, Any]
 ) -> dict[str, Any]:
     params = {"n_clusters": target.n_clusters} if method.takes("n_clusters") else {}
-    params |= _published_for(method, target)
+    params |= settings_for_dataset(method, target)
     if profile.shortened:
         params |= method.declared.quick_params
     return params | {name: resolve(value, target.n_clusters) for name, value in given.items()}
@@ -217,28 +210,15 @@ def _recorded(method: MethodChoice, params: Mapping[str, Any]) -> dict[str, Any]
     return {name: plain(value) for name, value in values.items() if name not in RESERVED}
 
 
+def _kinds_in_use(method: MethodChoice, params: Mapping[str, Any], data: MultiViewData) -> str:
+    """Empty where the views' kinds make no difference to what the method gets."""
+    told = takes_input(method.owner, "kinds") or method.preparation(params)
+    return "+".join(data.kinds) if told or not set(data.kinds).isdisjoint(SQUARE) else ""
+
+
 def _files_named(method: MethodChoice, params: Mapping[str, Any]) -> dict[str, str]:
     values = {**defaults(method.owner), **method.preset, **method.own(params)}
     return named_files(values, method.owner)
-
-
-def _marks(
-    method: MethodChoice, target: Target, profile: Profile, values: Mapping[str, Any]
-) -> tuple[Mark, ...]:
-    declared = method.declared
-
-    def in_force(settings: Mapping[str, Any]) -> list[bool]:
-        return [values.get(name) == plain(value) for name, value in settings.items()]
-
-    applies: dict[Mark, bool] = {
-        "shortened": (profile.shortened and any(in_force(declared.quick_params)))
-        or not all(in_force(declared.published_params)),
-        "developed": not set(target.names).isdisjoint(declared.developed_on),
-        "tuned": any(in_force(_published_for(method, target)))
-        or not method.datasets_named.isdisjoint(target.names),
-        "tuned here": any(x.partition("[")[0] in (method.tuned_on or ()) for x in target.names),
-    }
-    return tuple(mark for mark, holds in applies.items() if holds)
 
 
 def _setting_labels(settings: list[dict[str, Any]]) -> list[str]:

@@ -9,7 +9,7 @@ from mvbench.errors import InputError
 from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.masks import task_identity
 from mvbench.provenance.other_files import are_unchanged, content_now
-from mvbench.provenance.versions import HARNESS_VERSION, is_text_hash
+from mvbench.provenance.versions import HARNESS_VERSION, release_of
 from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import SUFFIX
@@ -50,6 +50,8 @@ def staleness(
 
     ``tuned`` has the key of the setting that each ``NAME@tuned`` stands for now.
     """
+    # A published run belongs to its release, and nothing outdates it.
+    cells = {cell: [x for x in records if not x.release] for cell, records in cells.items()}
     rows: dict[str, list[RunRecord]] = defaultdict(list)
     for cell, records in cells.items():
         rows[cell.method] += [x for x in records if x.configuration.code and not x.imported]
@@ -65,7 +67,7 @@ def staleness(
             elif method and not is_present(record, method):
                 outdated.add(record.cell)
                 mixed = code != by_age[-1].configuration.code
-                if mixed or not is_text_hash(code, method.owner):
+                if mixed or not _hashed_text(record):
                     certain.add(record.cell)
             elif disagree(_other_files(record), files) or (
                 not method and _version(record) != _version(by_age[-1])
@@ -91,7 +93,7 @@ def staleness(
 
 def is_present(record: RunRecord, method: MethodChoice) -> bool:
     """Whether the method's code, and the files that the run used, are still as they were."""
-    if _version(record) != (method.version.code, HARNESS_VERSION):
+    if _version(record) != (method.version, HARNESS_VERSION):
         return False
     if _was_prepared_otherwise(record):
         return False
@@ -100,6 +102,12 @@ def is_present(record: RunRecord, method: MethodChoice) -> bool:
     home = method.home
     named = (content_now(path, home) in ("", x) for path, x in record.configuration.files.items())
     return all(named) and are_unchanged(record.outcome.loaded, home)
+
+
+def _hashed_text(record: RunRecord) -> bool:
+    """Format 1 did, which says nothing of whether a method's meaning has changed."""
+    made_by = release_of(record.outcome.versions.get("mvbench", ""))
+    return len(record.configuration.code) == 16 and made_by != "0.2"
 
 
 def _was_prepared_otherwise(record: RunRecord) -> bool:

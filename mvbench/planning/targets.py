@@ -1,12 +1,15 @@
 """The datasets of one command, each loaded once."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from mvbench.data import MultiViewData
 from mvbench.errors import InputError, MvbenchError
 from mvbench.planning.jobs import without_labels
 from mvbench.planning.loading import PreparedData, prepare
+from mvbench.provenance.fingerprint import view_fingerprint
 from mvbench.selection.datasets import DatasetChoice
 from mvbench.settings import Profile
 
@@ -24,6 +27,8 @@ class Target:
     data: MultiViewData
     #: None where the track withholds it.
     n_clusters: int | None
+    #: What it is known by under any name. That takes a pass over the whole data, and so a call.
+    fingerprints: Callable[[], list[str]] = list
 
 
 class Targets:
@@ -57,4 +62,5 @@ class Targets:
             ready.record.identity,
             without_labels(ready.data),
             ready.data.n_classes or 0,
+            cache(lambda: sorted(map(view_fingerprint, dataset.source.load().views))),
         )

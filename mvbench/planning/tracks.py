@@ -102,7 +102,7 @@ def _skipped(
 ) -> list[PlannedRun]:
     configuration = Configuration(
         data=target.identity,
-        code=method.version.code,
+        code=method.version,
         params={},
         device="",
         precision="",

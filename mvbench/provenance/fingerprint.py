@@ -15,7 +15,9 @@ from typing import Any
 import cloudpickle
 import joblib
 import numpy as np
+from scipy import sparse
 
+from mvbench.data import View
 from mvbench.interfaces.spaces import PerCluster
 from mvbench.provenance.meaning import file_meaning
 from mvbench.provenance.other_files import content_at, declared_files, home_of, note_place, paths_in
@@ -27,6 +29,15 @@ _FOLDERS = re.compile(r"""(?<![\w.:/\\])(?:[A-Za-z]:|~)?(?:[/\\]+[^/\\|,='"\])]+
 def digest(*parts: Any, length: int = 16) -> str:
     """A short hash of plain values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def view_fingerprint(view: View) -> str:
+    """The same however a view is stored, and in whatever order its rows and columns are."""
+    values = view.data if sparse.issparse(view) else view
+    counts = [np.sort(np.ravel((view != 0).sum(axis=axis))).tolist() for axis in (0, 1)]
+    with np.errstate(over="ignore"):
+        content = np.sort(values[values != 0].astype(np.float32)).tobytes()
+    return digest(hashlib.sha256(content).hexdigest(), sorted(counts), length=12)
 
 
 def without_folders(text: str) -> str:

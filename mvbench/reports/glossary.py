@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from mvbench.evaluation.boards import Board, method_of
 from mvbench.evaluation.cells import ScoredCell
 from mvbench.evaluation.marks import marks_of
+from mvbench.evaluation.releases import releases_of
 from mvbench.interfaces.metric import Metric
 from mvbench.reports.marks import marked
 from mvbench.reports.text_table import TextTable
@@ -48,7 +49,7 @@ def metrics_table(metrics: Sequence[Metric]) -> TextTable:
 
 def stamp(boards: Sequence[Board]) -> str:
     """It follows from the runs alone, so that a report can be rebuilt exactly."""
-    cells = (row.scored for board in boards for row in board.comparable)
+    cells = [row.scored for board in boards for row in board.comparable]
     origins = [scored.origin for scored in cells if scored.origin and not scored.imported]
     if not origins:
         return ""
@@ -56,4 +57,5 @@ def stamp(boards: Sequence[Board]) -> str:
     return (
         f"{sum(o.n_runs for o in origins):,} runs by mvbench {', '.join(versions)}".strip()
         + f"; the newest is of {max(origin.newest for origin in origins):%Y-%m-%d}."
+        + (f" The published ones belong to {releases}." if (releases := releases_of(cells)) else "")
     )

@@ -12,6 +12,11 @@ SIGNS: dict[Mark, tuple[str, str]] = {
     "tuned here": ("#", "its setting was tuned on this dataset; for a test dataset, on any such"),
     "split": ("¶", "more clusters than classes, which flatters NMI and purity"),
     "filled": ("~", "it cannot take a mask, and got the removed views filled with their means"),
+    "unweighted": (
+        "?",
+        "in release 0.2 that filling cost it the tf-idf of text views, so it scores too low on "
+        "text: part of our own method's lead on this track is that fault",
+    ),
     "few seeds": ("*", "fewer seeds than the profile calls for"),
     "published": ("°", "a published row, not run in this folder"),
     "imported": ("^", "imported: predictions made elsewhere, by rules that mvbench cannot check"),

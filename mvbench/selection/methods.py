@@ -15,9 +15,8 @@ from mvbench.interfaces.method import Method
 from mvbench.interfaces.spaces import resolve
 from mvbench.numerics.parameters import check_params
 from mvbench.numerics.preparation import Preparation
-from mvbench.provenance.fingerprint import plain, without_folders
+from mvbench.provenance.fingerprint import digest, plain, without_folders
 from mvbench.provenance.other_files import declared_files, home_of
-from mvbench.provenance.versions import Version, version_of
 from mvbench.selection.constructors import (
     REQUIRED,
     arguments,
@@ -74,8 +73,10 @@ class MethodChoice:
     tuned_key: str = ""
 
     @cached_property
-    def version(self) -> Version:
-        return version_of(self.owner, self.code_hash, self.preset)
+    def version(self) -> str:
+        """A preset is part of it, because it is written in a hook, which is not hashed."""
+        preset = plain(dict(self.preset))
+        return digest(self.code_hash, preset, length=20) if preset else self.code_hash
 
     @cached_property
     def home(self) -> Path:
@@ -228,7 +229,7 @@ def _choose_tuned(
             )
         untuned = choose_method(name, registry)
     typed = tuple(_option(name, key, text) for key, text in spec.options.items())
-    setting = find_tuned(name, untuned.version.code, out)
+    setting = find_tuned(name, untuned.version, out)
     at_hand = {option.name: option.values for option in untuned.options}
     overridden = {option.name for option in typed if option.dataset is None}
     params = tuned_params(name, untuned.owner, setting, at_hand, overridden)

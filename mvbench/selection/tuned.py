@@ -28,13 +28,15 @@ log = logging.getLogger("mvbench")
 
 def find_tuned(name: str, version: str, out: Path | None) -> TunedSetting:
     """The folder's setting if it has one, and else the published one."""
-    for folder in filter(None, (out, PUBLISHED)):
-        if setting := read_tuned(folder).get(name):
-            if setting.version != version:
-                log.warning(f"{name} has changed since it was tuned. `mvbench tune` renews that.")
-            if out and folder == PUBLISHED:
-                log.info(f"{name}{SUFFIX} has the published setting, since {out} holds none.")
-            return setting
+    published = read_tuned(PUBLISHED).get(name)
+    if own := out and read_tuned(out).get(name):
+        if own.version != version and own != published:
+            log.warning(f"{name} has changed since it was tuned. `mvbench tune` renews that.")
+        return own
+    if published:
+        if out:
+            log.info(f"{name}{SUFFIX} has the published setting, since {out} holds none.")
+        return published
     if out is None:
         raise InputError(
             f"There is no published tuned setting of {name}. One of your own is found through "
@@ -79,8 +81,8 @@ def tuned_params(
 
 
 def seen_in_tuning(setting: TunedSetting, collections: Mapping[str, Sequence[str]]) -> set[str]:
-    """The datasets, by their plain names, on which the row is marked."""
-    seen = {label.partition("[")[0] for label in setting.datasets}
+    """The datasets, by their plain names and their content, on which the row is marked."""
+    seen = {label.partition("[")[0] for label in setting.datasets} | set(setting.contents)
     held_out = set(collections.get(HELD_OUT, ()))
     return seen | held_out if seen & held_out else seen
 

@@ -89,7 +89,7 @@ def _attempt(read: Callable[[Path], Content], file: Path, found: Contents) -> Co
         flaw = Flaw(file, f"cannot be read ({error.strerror}), and is left out")
     except NewerFormatError:
         flaw = Flaw(file, "is from a newer mvbench, and is left out. Upgrade to read it")
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         problem = "is damaged, and is left out. Running its cells again replaces it"
         flaw = Flaw(file, problem, hopeless=bool(_OUR_NAMES.fullmatch(file.name)))
     found.flaws.append(flaw)

@@ -113,11 +113,13 @@ class Configuration:
     task: Annotated[str, IF_SET] = ""
     #: The version of the input preparation; 0 if the views were left as they are.
     preparation: Annotated[int, IF_SET] = 0
+    #: The views' kinds, where they decide what the method gets.
+    kinds: Annotated[str, IF_SET] = ""
 
     @property
     def key(self) -> str:
-        # Format 1 lacks the last four fields, and its runs must keep their keys.
-        absent = [("files", {}), ("harness", 1), ("task", ""), ("preparation", 0)]
+        # Format 1 lacks the last five fields, and its runs must keep their keys.
+        absent = [("files", {}), ("harness", 1), ("task", ""), ("preparation", 0), ("kinds", "")]
         return digest({k: v for k, v in vars(self).items() if (k, v) not in absent})
 
 
@@ -158,6 +160,8 @@ class RunRecord:
     ineligible: Annotated[bool, IF_SET] = False
     #: For ``NAME@tuned``, a hash of the setting that the name then stood for.
     tuned: Annotated[str, IF_SET] = ""
+    #: Only for a published run: the release to which it belongs, whatever code is installed.
+    release: Annotated[str, IF_SET] = ""
     outcome: Outcome
 
     @property
@@ -177,7 +181,7 @@ def supersedes(record: RunRecord, other: RunRecord | None) -> bool:
     """The later one counts, but neither a copy nor a forced run replaces labels with a failure."""
     if other is None:
         return True
-    first, second = ((r.outcome.status == "ok", r.selected) for r in (record, other))
+    first, second = ((r.outcome.status == "ok", r.selected, r.release) for r in (record, other))
     return first >= second
 
 

@@ -1,7 +1,7 @@
 """``tuned.json``: the setting that tuning chose for each method."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,8 @@ class TunedSetting:
     mean_ami: float
     #: Of the method's code.
     version: str
+    #: The fingerprints of the datasets' views, by which they are known under other names.
+    contents: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> str:

@@ -16,7 +16,7 @@ from mvbench.execution.training import Progress, carry_out
 from mvbench.interfaces.method import takes_input
 from mvbench.planning.jobs import FitOptions
 from mvbench.planning.namesakes import Namesakes
-from mvbench.planning.reuse import reuse
+from mvbench.planning.reuse import only_stored, reuse
 from mvbench.planning.targets import Targets
 from mvbench.planning.wanted import Request, wanted_runs
 from mvbench.selection.choices import Choices
@@ -90,7 +90,7 @@ class StudyLab:
         wanted = wanted_runs(requests, self.targets, conditions)
         planned = reuse(requests, wanted, self._store, self._settings.force)
         if self._stored:
-            planned = [[replace(run, job=None) for run in runs] for runs in planned]
+            planned = only_stored(planned, self._store)
         # Several trials may be one and the same run.
         keys = [
             (runs[0].record.cell, runs[0].record.edition, runs[0].record.seed) for runs in planned

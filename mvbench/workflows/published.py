@@ -11,6 +11,7 @@ from mvbench.evaluation.contest import Setting, contest_of
 from mvbench.evaluation.edition import board_version
 from mvbench.evaluation.published import published_cells
 from mvbench.evaluation.rankings import Ranking, ranking_of
+from mvbench.evaluation.releases import releases_of
 from mvbench.selection.catalogue import Catalogue, catalogue_of
 from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import HELD_OUT
@@ -25,6 +26,8 @@ class Published:
     ranking: Ranking
     catalogue: Catalogue
     version: str
+    #: Such as ``release 0.2``.
+    releases: str
 
 
 def published_ranking(
@@ -61,4 +64,5 @@ def published_ranking(
         raise InputError(
             f"Too few {metric.name} scores{rows} are published to rank them on {where}."
         )
-    return Published(ranking_of(contest, collection), catalogue, board_version(cells))
+    ranking = ranking_of(contest, collection)
+    return Published(ranking, catalogue, board_version(cells), releases_of(own))

@@ -100,7 +100,7 @@ def write_report(
     def versions(result: Result) -> str:
         rows = {scored.cell.method for scored in result.cells if not scored.published}
         present = present_methods(rows, registry, chosen)
-        codes = {row: method.version.code for row, method in present.items()}
+        codes = {row: method.version for row, method in present.items()}
         return digest(codes, tuned_keys(rows, out), asdict(_catalogue(result.cells, registry, out)))
 
     with locked(out):
@@ -168,7 +168,11 @@ def score_stored(
     if len(stored) >= MANY_CELLS and not scorer.earlier:
         log.info(f"Scoring the stored predictions of {len(stored)} cells. That is done once.")
     cells = scorer.score_cells(list(stored.values()), store.datasets)
-    return [replace(x, outdated=True) if x.cell in stale.outdated else x for x in cells]
+    old = {c for c, (run, *_) in stored.items() if not store.is_on_board_data(run)}
+    return [
+        replace(x, outdated=x.cell in stale.outdated, old_data=bool(x.data) and x.cell in old)
+        for x in cells
+    ]
 
 
 def _published(stored: Stored, store: Store) -> list[ScoredCell]:

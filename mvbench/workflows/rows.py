@@ -17,7 +17,7 @@ from mvbench.store.records import RunRecord
 #: A version goes by the start of its hash.
 VERSION_LENGTH = 8
 
-State: TypeAlias = Literal["present", "outdated", "unknown", "imported"]
+State: TypeAlias = Literal["present", "outdated", "unknown", "imported", "published"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +50,8 @@ def list_rows(out: Path, plugins: Sequence[str | Path]) -> list[RowVersion]:
     def state(row: str, records: list[RunRecord]) -> State:
         if records[0].imported:
             return "imported"
+        if all(record.release for record in records):
+            return "published"
         if row not in present or row not in versioned:
             return "unknown"
         return "present" if all(is_present(r, present[row]) for r in records) else "outdated"

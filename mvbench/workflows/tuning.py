@@ -17,8 +17,8 @@ from mvbench.execution.pools import Pool, conditions_for, open_pool
 from mvbench.execution.training import Progress, carry_out
 from mvbench.numerics.judges import JUDGES, Jury
 from mvbench.planning.namesakes import Namesakes
-from mvbench.planning.reuse import reuse
-from mvbench.planning.targets import Targets
+from mvbench.planning.reuse import only_stored, reuse
+from mvbench.planning.targets import Target, Targets
 from mvbench.planning.wanted import Request, wanted_runs
 from mvbench.reports.tuning import spare_foreign_table, write_trials
 from mvbench.selection.choices import Choices, choose
@@ -45,6 +45,8 @@ class Tuned:
     scores: pd.DataFrame
     #: Of the methods whose trials have all been made, and of which any gave labels.
     tunings: list[Tuning]
+    #: By label.
+    targets: dict[str, Target]
 
     @property
     def untuned(self) -> list[str]:
@@ -80,7 +82,8 @@ def run_tuning(experiment: Experiment, n_trials: int, progress: Progress | None)
         tuned = tune(choices, n_trials, settings, registry, store, pool, progress, judges)
     methods = {method.label: method for method in choices.methods}
     chosen = {
-        methods[x.method].name: _setting(x, methods[x.method], settings) for x in tuned.tunings
+        methods[x.method].name: _setting(x, methods[x.method], settings, tuned.targets)
+        for x in tuned.tunings
     }
     with locked(out):
         write_trials(out, tuned.scores)
@@ -103,14 +106,15 @@ def tune(
     registry.entry("metric", METRIC)
     methods = [replace(x, trials=tuple(draw_trials(x, n_trials))) for x in choices.methods]
     targets = Targets(PROFILES[settings.profile])
-    datasets = [dataset for dataset in choices.datasets if targets.get(dataset)]
+    loaded = {x.label: target for x in choices.datasets if (target := targets.get(x))}
+    datasets = [dataset for dataset in choices.datasets if dataset.label in loaded]
     for label, problem in targets.problems.items():
         if label in choices.named or not datasets:
             raise problem
     requests = [Request(data, x, [0], study=STUDY) for data in datasets for x in methods]
     wanted = wanted_runs(requests, targets, conditions_for(settings, pool))
-    runs = [run for cell in reuse(requests, wanted, store, settings.force) for run in cell]
-    runs = [replace(run, job=None) for run in runs] if stored else runs
+    planned = reuse(requests, wanted, store, settings.force)
+    runs = [run for cell in (only_stored(planned, store) if stored else planned) for run in cell]
     records = carry_out(runs, targets, store, pool, progress)
 
     scores = trial_scores(records, store.datasets, Scorer.of(registry))
@@ -121,7 +125,7 @@ def tune(
         named=choices.named,
         folder=settings.folder,
     )
-    return Tuned(summary, scores, _evaluate(records, scores, targets, judges))
+    return Tuned(summary, scores, _evaluate(records, scores, targets, judges), loaded)
 
 
 def _evaluate(
@@ -151,7 +155,9 @@ def _evaluate(
     ]
 
 
-def _setting(tuning: Tuning, method: MethodChoice, settings: Settings) -> TunedSetting:
+def _setting(
+    tuning: Tuning, method: MethodChoice, settings: Settings, targets: dict[str, Target]
+) -> TunedSetting:
     return TunedSetting(
         params=json.loads(tuning.params),
         trial=tuning.trial,
@@ -159,5 +165,6 @@ def _setting(tuning: Tuning, method: MethodChoice, settings: Settings) -> TunedS
         profile=settings.profile,
         datasets=sorted(tuning.figures.index),
         mean_ami=round(float(tuning.figures["tuned"].mean()), DECIMALS),
-        version=method.version.code,
+        version=method.version,
+        contents=sorted({x for name in tuning.figures.index for x in targets[name].fingerprints()}),
     )

@@ -134,7 +134,7 @@ def test_the_command_the_format_and_the_script_are_its_version(bench):
     def version(folder, plugin=PLUGIN, script=SCRIPT):
         bench.write(f"{folder}/cut.py", script)
         file = bench.plugin(plugin, name=f"{folder}/mine.py")
-        return choose_method("cut", Registry([file])).version.code
+        return choose_method("cut", Registry([file])).version
 
     assert version("a") == version("b", script=f"{SCRIPT}# a comment\n")
     changed = {

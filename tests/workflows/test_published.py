@@ -7,20 +7,26 @@ import numpy as np
 import pytest
 
 import mvbench
-from mvbench.evaluation.boards import method_of
 from mvbench.evaluation.published import published_cells, published_version
+from mvbench.provenance.fingerprint import plain
 from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE
+from mvbench.store.tuned import PUBLISHED, read_tuned
 from tests.support.stored_runs import store_runs
 
 
-def test_every_published_cell_is_of_its_methods_present_version():
-    registry = Registry()
-    versions = {(method_of(x.cell.method), x.code) for x in published_cells() if x.seeds}
-    shipped = [(name, code) for name, code in versions if name in registry.entries("method")]
-    assert len(shipped) >= 36
-    assert [n for n, code in shipped if choose_method(n, registry).version.code != code] == []
+def test_every_published_cell_belongs_to_a_release_and_none_is_outdated():
+    assert all(x.release and not x.outdated for x in published_cells())
+
+
+def test_every_shipped_tuned_setting_still_sets_up_its_method(caplog):
+    registry, settings = Registry(), read_tuned(PUBLISHED)
+    for name, setting in settings.items():
+        [params] = choose_method(f"{name}@tuned", registry).settings()
+        assert plain(params) == setting.params
+    assert len(settings) >= 35
+    assert not caplog.records
 
 
 def test_the_headline_ranks_every_method_on_the_test_collection(bench):

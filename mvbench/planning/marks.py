@@ -1,0 +1,69 @@
+"""What qualifies a run's score, and is known before the run is made."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mvbench.planning.targets import Target
+from mvbench.provenance.fingerprint import plain
+from mvbench.selection.constructors import defaults
+from mvbench.selection.methods import MethodChoice
+from mvbench.settings import Profile
+from mvbench.store.records import Mark
+
+#: Layers or epochs that come to less than this share of the paper's are a miniature of it.
+MINIATURE = 0.5
+
+
+def marks_of_run(
+    method: MethodChoice, target: Target, profile: Profile, values: Mapping[str, Any]
+) -> tuple[Mark, ...]:
+    """``values`` are the parameters as a record holds them."""
+    declared = method.declared
+
+    def in_force(settings: Mapping[str, Any]) -> list[bool]:
+        return [values.get(name) == plain(value) for name, value in settings.items()]
+
+    applies: dict[Mark, bool] = {
+        "shortened": (profile.shortened and any(in_force(declared.quick_params)))
+        or not all(in_force(declared.published_params))
+        or is_miniature(method, values),
+        "developed": not set(target.names).isdisjoint(declared.developed_on),
+        "tuned": any(in_force(settings_for_dataset(method, target)))
+        or not method.datasets_named.isdisjoint(target.names),
+        "tuned here": _was_tuned_on(method, target),
+    }
+    return tuple(mark for mark, holds in applies.items() if holds)
+
+
+def is_miniature(method: MethodChoice, values: Mapping[str, Any]) -> bool:
+    """By the layer widths and the epochs that ``quick_params`` names, against their defaults."""
+    papers = defaults(method.owner)
+    return any(
+        _size(values.get(name)) < MINIATURE * _size(papers.get(name))
+        for name, value in method.declared.quick_params.items()
+        if isinstance(value, list | tuple) or name.endswith("epochs")
+    )
+
+
+def _was_tuned_on(method: MethodChoice, target: Target) -> bool:
+    if not (seen := method.tuned_on):
+        return False
+    by_name = any(name.partition("[")[0] in seen for name in target.names)
+    return by_name or not seen.isdisjoint(target.fingerprints())
+
+
+def _size(value: Any) -> float:
+    """NaN, with which no comparison holds, for what is no count."""
+    if isinstance(value, list | tuple):
+        return sum(map(_size, value))
+    return value if isinstance(value, int) else float("nan")
+
+
+def settings_for_dataset(method: MethodChoice, target: Target) -> Mapping[str, Any]:
+    """Those that the method's paper states for it, where they may be used."""
+    if target.n_clusters is None:
+        return {}  # They were chosen by someone who knew it.
+    if method.trials or method.tuned_on is not None:
+        return {}  # Tuning looks for one setting for all data.
+    by_dataset = method.declared.dataset_params
+    return next((by_dataset[name] for name in target.names if name in by_dataset), {})
