@@ -1,30 +1,22 @@
 """Anchors: a few points that stand in for all samples, so that a graph's size is linear in n."""
 
-import warnings
 from typing import Literal
 
-import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-
-from mvbench.data import View
-from mvbench.numerics.scaling import dense
+from mvbench.numerics.arrays import Array, as_dense, floating
+from mvbench.numerics.kmeans import Seed, kmeans_starts
 
 
 def kmeans_anchors(
-    points: View,
+    points: Array,
     count: int,
-    random_state: int | np.random.RandomState | None,
+    random_state: Seed,
     *,
     init: Literal["k-means++", "random"] = "k-means++",
     n_init: int = 1,
     max_iter: int = 100,
-) -> np.ndarray:
+) -> Array:
     """``count`` k-means centres, in rows; the points themselves if there are no more than that."""
     if count >= points.shape[0]:
-        return dense(points)
-    model = KMeans(count, init=init, n_init=n_init, max_iter=max_iter, random_state=random_state)
-    with warnings.catch_warnings():
-        # Fewer distinct points than anchors only repeats some anchors.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return model.fit(points).cluster_centers_
+        return as_dense(floating(points))
+    starts = kmeans_starts(points, count, random_state, n_init, init=init, max_rounds=max_iter)
+    return starts.centres[starts.best]

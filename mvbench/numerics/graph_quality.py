@@ -5,9 +5,10 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from mvbench.data import MultiViewData
+from mvbench.numerics.components import principal_components
 from mvbench.numerics.graphs import neighbour_affinity, view_graphs
 from mvbench.numerics.kmeans import kmeans
-from mvbench.numerics.scaling import principal_components, scale_view
+from mvbench.numerics.scaling import scale_view
 from mvbench.numerics.spectral import leading_eigenpairs, normalise_affinity
 
 #: Larger data is judged by a random sample of this many rows, whose graphs are somewhat worse.

@@ -5,41 +5,35 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
-from sklearn import config_context
-from sklearn.neighbors import NearestNeighbors
 
 from mvbench.data import View
 from mvbench.errors import InputError
-from mvbench.numerics.neighbour_search import cosine_neighbours
+from mvbench.numerics.arrays import Array, to_host
+from mvbench.numerics.neighbour_search import nearest_neighbours
 
 #: Sparse matrices read a distance of 0 as "no edge", which would cut duplicates apart.
 SMALLEST_DISTANCE = 1e-12
-#: Up to this size the search takes too little time to be worth a pass in single precision.
-SHORTLIST_ABOVE = 5000
 
 
 def neighbour_distances(
     view: View, n_neighbors: int = 10, metric: str = "cosine"
 ) -> sparse.csr_matrix:
-    """Row i holds the distances to the nearest other samples of i: all of them, if n is small."""
-    n_samples = view.shape[0]
-    if n_samples < 2:
-        return sparse.csr_matrix((n_samples, n_samples))
-    count = min(n_neighbors, n_samples - 1)
-    if metric == "cosine" and n_samples > SHORTLIST_ABOVE and not sparse.issparse(view):
-        return distance_graph(*cosine_neighbours(view, count))
-    search = NearestNeighbors(n_neighbors=count, metric=metric, algorithm="brute")
-    with config_context(working_memory=128):
-        distances, neighbours = search.fit(view).kneighbors()
-    return distance_graph(neighbours, distances)
+    """Row i holds the distances to the nearest other samples of i: all of them, if n is small.
+
+    The search runs on the view's device, and the graph comes back on the host.
+    """
+    neighbours, distances = nearest_neighbours(view, n_neighbors, metric)
+    return neighbour_matrix(neighbours, np.maximum(to_host(distances), SMALLEST_DISTANCE))
 
 
-def distance_graph(neighbours: np.ndarray, distances: np.ndarray) -> sparse.csr_matrix:
-    """The sparse matrix of a neighbour search's two n × k results."""
-    n_samples, count = neighbours.shape
-    values = np.maximum(distances, SMALLEST_DISTANCE).ravel()
-    starts = np.arange(n_samples + 1) * count
-    return sparse.csr_matrix((values, neighbours.ravel(), starts), shape=(n_samples, n_samples))
+def neighbour_matrix(
+    neighbours: Array, values: Array, n_columns: int | None = None
+) -> sparse.csr_matrix:
+    """The sparse matrix, square by default, in which each row has ``values`` at its neighbours."""
+    n_rows, count = neighbours.shape
+    data = np.broadcast_to(to_host(values), (n_rows, count)).flatten()
+    entries = data, to_host(neighbours).flatten(), np.arange(n_rows + 1) * count
+    return sparse.csr_matrix(entries, shape=(n_rows, n_columns or n_rows))
 
 
 def neighbour_affinity(view: View, n_neighbors: int = 10) -> sparse.csr_matrix:
@@ -62,7 +56,7 @@ def mutual_edges(distances: sparse.csr_matrix) -> np.ndarray:
 
 def view_graphs(views: Sequence[View], present: np.ndarray) -> list[np.ndarray]:
     """Each view's ``mutual_neighbour_edges``, among the samples that have it."""
-    # Shuffled, because ties are settled by position and files are often sorted by class.
+    # Shuffled, because the forest settles ties by position and files are often sorted by class.
     order = np.random.RandomState(0).permutation(len(present))
     return [
         edge_list(rows[mutual_neighbour_edges(view[rows])])

@@ -11,11 +11,13 @@ from scipy.special import entr
 from sklearn.metrics import adjusted_mutual_info_score, pairwise_distances, silhouette_score
 from sklearn.preprocessing import normalize
 
-from mvbench.data import MultiViewData, View
+from mvbench.data import Kind, MultiViewData, View
 from mvbench.errors import InputError, unknown_name
-from mvbench.numerics.neighbour_search import ranked_neighbours
+from mvbench.numerics.arrays import computing_on, place, to_host
+from mvbench.numerics.components import principal_components
+from mvbench.numerics.neighbour_search import nearest_neighbours
 from mvbench.numerics.preparation import Preparation
-from mvbench.numerics.scaling import dense, varies
+from mvbench.numerics.scaling import varies
 
 JUDGES = ("silhouette", "consensus", "block-model")
 #: The principal components kept of each view, and of all views side by side.
@@ -45,8 +47,14 @@ def judge(
 class Jury:
     """The judges of one dataset. What they need of its views is computed once, on first use."""
 
-    def __init__(self, views: list[View], present: np.ndarray | None = None) -> None:
-        self._data = MultiViewData(views, present=present)
+    def __init__(
+        self,
+        views: list[View],
+        present: np.ndarray | None = None,
+        device: str = "cpu",
+        kinds: Sequence[Kind] = (),
+    ) -> None:
+        self._data, self._device = MultiViewData(views, present=present, kinds=kinds), device
 
     def scores(self, candidates: Sequence[np.ndarray], by: str) -> np.ndarray:
         """One score per candidate, and -inf for one cluster or all singletons.
@@ -75,8 +83,7 @@ class Jury:
         for rows, reduced in self._reduced.values():
             blocks.append(np.zeros((n_samples, reduced.shape[1])))
             blocks[-1][rows] = reduced - reduced.mean(axis=0)
-        joint = Preparation(pca=SHARED_COMPONENTS).apply(MultiViewData([np.hstack(blocks)]))
-        return _on_sphere(joint.views[0])
+        return _on_sphere(self._components(np.hstack(blocks), SHARED_COMPONENTS))
 
     @property
     def graphs(self) -> list[sparse.csr_matrix]:
@@ -98,7 +105,9 @@ class Jury:
         self, rows: np.ndarray, points: np.ndarray, weights: np.ndarray
     ) -> sparse.csr_matrix:
         """Symmetric, and with a total weight of 1 for each of the rows."""
-        neighbours = ranked_neighbours(points, len(weights))
+        with computing_on(self._device, len(points)) as device:
+            found = nearest_neighbours(place(points, device), len(weights), exact=False)
+        neighbours = to_host(found[0])
         weights = weights[: neighbours.shape[1]]
         ends = np.repeat(rows, len(weights)), rows[neighbours].ravel()
         shares = np.tile(weights / (2 * weights.sum()), len(rows))
@@ -108,10 +117,17 @@ class Jury:
     @cached_property
     def _reduced(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
         """For each view that tells samples apart: the rows that have it, and their points."""
-        views = Preparation("auto", VIEW_COMPONENTS).apply(self._data).views
+        views = Preparation("auto").apply(self._data).views
         present = map(np.flatnonzero, self._data.mask.T)
-        tables = ((rows, dense(view[rows])) for view, rows in zip(views, present, strict=True))
-        return {i: (rows, _on_sphere(x)) for i, (rows, x) in enumerate(tables) if varies(x)}
+        return {
+            i: (rows, _on_sphere(self._components(table, VIEW_COMPONENTS)))
+            for i, (view, rows) in enumerate(zip(views, present, strict=True))
+            if varies(table := view[rows])
+        }
+
+    def _components(self, table: View, count: int) -> np.ndarray:
+        with computing_on(self._device, table.shape[0]) as device:
+            return to_host(principal_components(place(table, device), count))
 
     @cached_property
     def _sample(self) -> tuple[np.ndarray, np.ndarray]:

@@ -8,22 +8,18 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler, normalize
 
 from mvbench.data import DataShape, Kind, MultiViewData, View
 from mvbench.errors import InputError
+from mvbench.numerics.components import Components
 from mvbench.numerics.filling import by_measured_rows, spread_rows
 from mvbench.numerics.scaling import LIKE_TEXT, scale_view, scaled_kind, varies
 
 #: Part of the identity of each run on prepared input. Raise it with any change to what this module
 #: computes; ``tests/numerics/test_preparation.py`` pins that.
 PREPARATION_VERSION = 2
-#: Up to this many rows or columns, PCA is exact. Beyond, it works within a randomised sketch.
-DIRECT_SIZE = 1000
-#: A component with less than this share of the first one's variance is rounding error.
-NEGLIGIBLE = 1e-12
 
 
 def _zscore(view: View) -> View:
@@ -136,20 +132,5 @@ def _variances(view: View) -> np.ndarray:
 
 
 def _components(view: View, count: int) -> np.ndarray:
-    scores = np.zeros((view.shape[0], count))
-    if not varies(view):
-        return scores
-    if not sparse.issparse(view):
-        view = view - view.mean(axis=0)  # Products of uncentred columns would lose digits.
-    if min(view.shape) > max(DIRECT_SIZE, shortlist := 2 * count + 10):
-        # ARPACK would be exact, but where variances tie it restarts from an unseeded vector.
-        view = TruncatedSVD(shortlist, n_iter=7, random_state=0).fit_transform(view)
-        view -= view.mean(axis=0)
-    if view.shape[0] < view.shape[1]:
-        found = KernelPCA(kernel="linear", eigen_solver="dense").fit_transform(view)[:, :count]
-    else:
-        found = PCA(count, svd_solver="covariance_eigh").fit_transform(view)
-    # A method that standardises its input would blow rounding error up into a feature.
-    spread = found.var(axis=0)
-    scores[:, : found.shape[1]] = np.where(spread > NEGLIGIBLE * spread.max(initial=0), found, 0)
-    return scores
+    scores = Components.of(view, count).scores(view)
+    return np.pad(scores, [(0, 0), (0, count - scores.shape[1])])

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, scale
 
 from mvbench.data import Kind, View, kind_by_values, mostly_zero
+from mvbench.numerics.components import principal_components as principal_components
 from mvbench.numerics.filling import by_measured_rows, filled_rows
 
 #: The kinds whose rows are weighted by tf-idf, and compared by their angle.
@@ -98,18 +98,6 @@ def _evened(view: View, *, keep_sparse: bool) -> View:
 def _uneven(deviations: np.ndarray) -> bool:
     median, high = np.percentile(deviations, [50, 90])
     return bool(high > 4 * median)
-
-
-def principal_components(view: View, n_components: int = 50) -> np.ndarray:
-    """The view's leading principal components; a narrower view is only centred."""
-    if min(view.shape) <= n_components:
-        table = dense(view)
-        return table - table.mean(axis=0)
-    if not varies(view):
-        return np.zeros((view.shape[0], n_components))
-    n_samples, width = view.shape
-    solver = "covariance_eigh" if width <= min(n_samples, 1000) else "arpack"
-    return PCA(n_components, svd_solver=solver, random_state=0).fit_transform(view)
 
 
 def unit_variance(embedding: np.ndarray) -> np.ndarray:

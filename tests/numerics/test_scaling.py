@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 
-from mvbench.numerics.scaling import dense, principal_components, scale_view, unit_variance
+from mvbench.numerics.components import principal_components
+from mvbench.numerics.scaling import dense, scale_view, unit_variance
 
 FORMS = [np.array, sparse.csr_matrix]
 

@@ -8,7 +8,10 @@ from sklearn import manifold
 from sklearn.preprocessing import normalize
 
 from mvbench.numerics import spectral
+from mvbench.numerics.arrays import place, to_host
 from mvbench.numerics.scaling import dense
+from mvbench.numerics.subspace_iteration import leading_subspace
+from tests.support.devices import everywhere
 
 FORMS = [np.asarray, sparse.csr_matrix]
 LARGE = spectral.DENSE_LIMIT + 20
@@ -25,27 +28,52 @@ def ring(size):
     return step + step.T
 
 
-def assert_leading(matrix, count):
-    values, vectors = spectral.leading_eigenpairs(matrix, count)
+def assert_leading(matrix, count, device):
+    values, vectors = map(to_host, spectral.leading_eigenpairs(place(matrix, device), count))
     expected = linalg.eigvalsh(dense(matrix))[::-1][:count]
     np.testing.assert_allclose(values, expected, atol=1e-8)
     np.testing.assert_allclose(matrix @ vectors, vectors * values, atol=1e-7)
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(len(values)), atol=1e-7)
 
 
+@everywhere
 @given(
     seed=st.integers(0, 999),
     size=st.integers(1, 30),
     count=st.integers(1, 35),
     form=st.sampled_from(FORMS),
 )
-def test_eigenpairs_of_small_graphs_with_isolated_samples(seed, size, count, form):
-    assert_leading(form(random_graph(size, seed, degree=1.5)), count)
+def test_eigenpairs_of_small_graphs_with_isolated_samples(device, seed, size, count, form):
+    assert_leading(form(random_graph(size, seed, degree=1.5)), count, device)
 
 
+@everywhere
 @pytest.mark.parametrize("form", FORMS)
-def test_eigenpairs_of_a_large_graph(form):
-    assert_leading(form(random_graph(LARGE)), 6)
+def test_eigenpairs_of_a_large_graph(device, form):
+    assert_leading(form(random_graph(LARGE)), 6, device)
+
+
+@everywhere
+@pytest.mark.parametrize("form", FORMS)
+def test_repeated_eigenvalues_have_the_same_vectors_however_they_are_rounded(device, form):
+    """A ring has all but its first eigenvalue twice."""
+    graph = ring(LARGE) + sum(np.roll(np.eye(LARGE), step, axis=1) for step in (20, -20))
+    errors = 2e-16 * np.random.RandomState(0).normal(size=graph.shape)
+    assert_leading(form(graph), 5, device)
+    rounded = place(form(graph * (1 + errors + errors.T)), device)
+    found = to_host(spectral.leading_eigenpairs(rounded, 5)[1])
+    np.testing.assert_allclose(found, spectral.leading_eigenpairs(graph, 5)[1], atol=1e-5)
+
+
+@everywhere
+def test_subspace_iteration_in_single_precision_finds_every_component(device):
+    graph = spectral.normalise_affinity(sparse.block_diag([random_graph(70, s) for s in range(4)]))
+    start = place(np.random.RandomState(0).normal(size=(280, 14)).astype(np.float32), device)
+    product = place(graph.astype(np.float32), device).__matmul__
+    values, vectors = map(to_host, leading_subspace(product, start, 8, tolerance=1e-3))
+    true_values, true_vectors = linalg.eigh(graph.toarray())
+    np.testing.assert_allclose(values[:8], true_values[:-9:-1], atol=1e-4)
+    assert linalg.subspace_angles(vectors[:, :4], true_vectors[:, -4:]).max() < 0.01
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.neighbors import NearestNeighbors
 
-from mvbench.numerics.neighbour_search import CELLS_PER_SAMPLE, EXACT_LIMIT, ranked_neighbours
+from mvbench.numerics.neighbour_search import CELLS_PER_POINT, EXACT_LIMIT, ranked_neighbours
 
 #: From this share of samples with many copies on, neighbours are sought among distinct rows.
 CROWDED_SHARE = 0.05
@@ -77,7 +77,7 @@ class Index:
     def of(cls, known: np.ndarray) -> Self:
         count = 1 if len(known) <= EXACT_LIMIT else int(np.sqrt(len(known)))
         cells = MiniBatchKMeans(count, init="random", n_init=1, max_iter=5, random_state=0)
-        closest = cells.fit_transform(known).argsort(axis=1)[:, :CELLS_PER_SAMPLE]
+        closest = cells.fit_transform(known).argsort(axis=1)[:, :CELLS_PER_POINT]
         return cls(known, cells, [np.flatnonzero((closest == i).any(axis=1)) for i in range(count)])
 
     def links(self, points: np.ndarray, neighbourhoods: Neighbourhoods) -> sparse.csr_matrix:

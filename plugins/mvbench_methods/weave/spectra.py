@@ -37,7 +37,9 @@ class Spectrum:
         if near is not None:
             # Some noise stays, or a direction that the other graph lacks would never be found.
             start = near.vectors + 0.3 * start
-        values, vectors = leading_subspace(lambda x: scale * product(scale * x), start, count)
+        values, vectors = leading_subspace(
+            lambda x: scale * product(scale * x), start.astype(np.float32), count
+        )
         return cls(values, vectors * (scale > 0), n_clusters)
 
     def narrow(self) -> np.ndarray:
