@@ -7,20 +7,18 @@ run the tensor path without a card.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes.util import find_library
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from array_api_compat import array_namespace, is_torch_array
 from array_api_compat import numpy as numpy_namespace
 from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
 
 #: An array, a SciPy matrix, a tensor or a ``SparseTensor``.
 Array: TypeAlias = Any
 
-#: With fewer samples, ``auto`` is the CPU: starting a card would take longer than the work.
-CARD_FROM = 10_000
 #: The values that a step holds at once: what a core's cache takes, and what fills a card.
 CPU_BLOCK, CARD_BLOCK = 2**20, 2**28
 
@@ -43,7 +41,9 @@ class SparseTensor:
 
     @cached_property
     def T(self) -> "SparseTensor":
-        return SparseTensor(self.host.T, self.device)
+        turned = SparseTensor(self.host.T, self.device)
+        turned.T = self
+        return turned
 
     @cached_property
     def _parts(self) -> list[Array]:
@@ -74,20 +74,15 @@ class SparseTensor:
 
 
 @contextmanager
-def computing_on(device: Any, n_samples: int) -> Iterator[str]:
-    """The name of the device for a method's ``device``. In the block, it computes repeatably."""
-    if device == "cpu" or (device == "auto" and (n_samples < CARD_FROM or not _has_driver())):
+def computing_on(device: Any) -> Iterator[str]:
+    """The checked name of a device, which computes repeatably in the block."""
+    if str(device) == "cpu":
         yield "cpu"
         return
     from mvbench.numerics.devices import deterministic, torch_device
 
     with deterministic(target := torch_device(str(device))):
         yield str(target)
-
-
-@cache
-def _has_driver() -> bool:
-    return any(map(find_library, ("cuda", "nvcuda", "amdhip64")))
 
 
 def place(table: Array, device: Any) -> Array:
@@ -161,6 +156,31 @@ def floating(table: Array) -> Array:
     return table if table.dtype == xp.float32 else as_type(table, xp.float64)
 
 
+def zeros(shape: int | tuple[int, ...], other: Array, dtype: Any = None) -> Array:
+    """Where ``other`` lies, and of its type unless one is given."""
+    where = {"device": other.device} if is_tensor(other) else {}
+    return namespace(other).zeros(shape, dtype=other.dtype if dtype is None else dtype, **where)
+
+
+def fill_diagonal(matrix: Array, value: float) -> None:
+    if is_tensor(matrix):
+        matrix.fill_diagonal_(value)
+    else:
+        np.fill_diagonal(matrix, value)
+
+
+def inner(first: Array, second: Array) -> float:
+    """The sum of the products of all entries."""
+    return float(first.reshape(-1) @ second.reshape(-1))
+
+
+def products(rows: Array, others: Array) -> Array:
+    """The dense table of each row's inner products with the others."""
+    if is_sparse(rows) and not is_tensor(rows):
+        return safe_sparse_dot(rows, others.T, dense_output=True)
+    return as_dense(rows) @ others.T
+
+
 def column_means(table: Array) -> Array:
     if is_sparse(table):
         return like(np.ravel(to_host(table).sum(axis=0)) / table.shape[0], table, table.dtype)
@@ -209,6 +229,11 @@ def smallest(table: Array, count: int) -> Array:
     if is_tensor(table):
         return table.topk(count, dim=1, largest=False, sorted=False).indices
     return np.argpartition(table, count - 1, axis=1)[:, :count]
+
+
+def partitioned(table: Array, position: int) -> Array:
+    """Each row with its entry of that rank in place, and none larger before it."""
+    return table.sort(dim=-1).values if is_tensor(table) else np.partition(table, position, axis=-1)
 
 
 def first_true(flags: Array, axis: int) -> Array:

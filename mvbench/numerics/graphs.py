@@ -20,9 +20,10 @@ def neighbour_distances(
 ) -> sparse.csr_matrix:
     """Row i holds the distances to the nearest other samples of i: all of them, if n is small.
 
-    The search runs on the view's device, and the graph comes back on the host.
+    The search runs on the view's device, and the graph comes back on the host. A tie goes to the
+    first row, as in the papers' programs.
     """
-    neighbours, distances = nearest_neighbours(view, n_neighbors, metric)
+    neighbours, distances = nearest_neighbours(view, n_neighbors, metric, shuffle=False)
     return neighbour_matrix(neighbours, np.maximum(to_host(distances), SMALLEST_DISTANCE))
 
 
@@ -56,7 +57,7 @@ def mutual_edges(distances: sparse.csr_matrix) -> np.ndarray:
 
 def view_graphs(views: Sequence[View], present: np.ndarray) -> list[np.ndarray]:
     """Each view's ``mutual_neighbour_edges``, among the samples that have it."""
-    # Shuffled, because the forest settles ties by position and files are often sorted by class.
+    # Shuffled, because ties are settled by position and files are often sorted by class.
     order = np.random.RandomState(0).permutation(len(present))
     return [
         edge_list(rows[mutual_neighbour_edges(view[rows])])

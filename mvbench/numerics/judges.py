@@ -105,7 +105,7 @@ class Jury:
         self, rows: np.ndarray, points: np.ndarray, weights: np.ndarray
     ) -> sparse.csr_matrix:
         """Symmetric, and with a total weight of 1 for each of the rows."""
-        with computing_on(self._device, len(points)) as device:
+        with computing_on(self._device) as device:
             found = nearest_neighbours(place(points, device), len(weights), exact=False)
         neighbours = to_host(found[0])
         weights = weights[: neighbours.shape[1]]
@@ -126,7 +126,7 @@ class Jury:
         }
 
     def _components(self, table: View, count: int) -> np.ndarray:
-        with computing_on(self._device, table.shape[0]) as device:
+        with computing_on(self._device) as device:
             return to_host(principal_components(place(table, device), count))
 
     @cached_property

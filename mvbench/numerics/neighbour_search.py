@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 from array_api_compat import device
+from scipy import sparse
 
 from mvbench.errors import unknown_name
 from mvbench.numerics import arrays
@@ -39,6 +40,7 @@ def nearest_neighbours(
     *,
     among: Array | None = None,
     exact: bool = True,
+    shuffle: bool = True,
 ) -> tuple[Array, Array]:
     """For each point, the row numbers of the nearest others, nearest first, and their distances.
 
@@ -49,9 +51,8 @@ def nearest_neighbours(
     >>> rows.ravel().tolist(), distances.ravel().tolist()
     ([1, 0, 1], [1.0, 1.0, 2.0])
     """
-    if among is None:
-        return Index(points, metric, exact=exact).nearest(count)
-    return Index(among, metric, exact=exact).nearest(count, points)
+    index = Index(points if among is None else among, metric, exact=exact, shuffle=shuffle)
+    return index.nearest(count, None if among is None else points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +73,15 @@ class _Rows:
         return type(self)(tables, self.squares[rows], self.lengths[rows], self.precision)
 
     @cached_property
-    def _columns(self) -> list[Array]:
-        return [like(to_host(x).T.tocsr(), x) if arrays.is_sparse(x) else x.T for x in self.tables]
+    def _by_columns(self) -> list[Array]:
+        """SciPy would otherwise convert a sparse table for each product."""
+        return [x.tocsc() if sparse.issparse(x) else x for x in self.tables]
 
     def squares_from(self, queries: Self) -> Array:
         """The squared distances from each query to every point."""
         total = self.squares + queries.squares[:, None]
-        for rows, columns in zip(queries.tables, self._columns, strict=True):
-            total -= 2 * arrays.as_dense(rows @ columns)
+        for rows, table in zip(queries.tables, self._by_columns, strict=True):
+            total -= 2 * arrays.products(rows, table)
         return total
 
     def tolerance(self, squares: Array) -> Array:
@@ -94,15 +96,19 @@ class Index:
 
     ``points`` is a table, or a list of tables that lie side by side, so that some may be sparse.
     By the cosine, a row of zeros is at distance 1 from all. Without ``exact``, a CPU searches a
-    large dense table only in the k-means cells near each point.
+    large dense table only in the k-means cells near each point. Without ``shuffle``, a tie goes to
+    the first row.
     """
 
-    def __init__(self, points: Array, metric: str = "euclidean", *, exact: bool = True) -> None:
+    def __init__(
+        self, points: Array, metric: str = "euclidean", *, exact: bool = True, shuffle: bool = True
+    ) -> None:
         if metric not in METRICS:
             raise unknown_name("metric", metric, METRICS)
         self._cosine, self._origins = metric == "cosine", list[Array]()
         rows = self._rows(points)
-        self._order = like(np.random.RandomState(0).permutation(len(rows)), rows.squares)
+        order = np.random.RandomState(0).permutation(len(rows)) if shuffle else np.arange(len(rows))
+        self._order = like(order, rows.squares)
         self._points, first = rows[self._order], rows.tables[0]
         self._exact = exact or len(rows) <= EXACT_LIMIT or not isinstance(first, np.ndarray)
 
@@ -111,8 +117,8 @@ class Index:
         xp, n_points = namespace(self._order), len(self._points)
         asked = self._points if queries is None else self._rows(queries)
         count = max(min(count, n_points - (queries is None)), 0)
-        found = like(np.zeros((len(asked), count), np.int64), self._order)
-        squares = like(np.zeros((len(asked), count)), self._order)
+        found = arrays.zeros((len(asked), count), self._order)
+        squares = arrays.zeros((len(asked), count), asked.squares)
         for rows, pool in self._searches(asked, count) if count and len(asked) else ():
             own = xp.searchsorted(pool, rows) if queries is None else xp.full_like(rows, -1)
             columns, values = _search(asked[rows], self._points[pool], own, count)
@@ -210,7 +216,7 @@ def _shortlist(queries: _Rows, points: _Rows, size: int) -> tuple[Array, Array]:
     width = sum(x.shape[1] for x in points.tables)
     # With four more columns, one product gives the squared distances. A card wants eights.
     left, right = (
-        xp.zeros((n, width + 4 + -(width + 4) % 8), dtype=dtype, device=device(points.squares))
+        arrays.zeros((n, width + 4 + -(width + 4) % 8), points.squares, dtype)
         for n in (len(queries), len(points) + -len(points) % group)
     )
     for table, source, ones, own in ((left, queries, 0, 2), (right, points, 2, 0)):

@@ -11,7 +11,8 @@ from mvbench.numerics import arrays
 from mvbench.numerics.arrays import Array, like, namespace, to_host
 from mvbench.numerics.subspace_iteration import ROUNDING, Product, leading_subspace, settled
 
-#: Up to this size, or so many rows for each eigenvector, a dense solver is the fastest.
+#: A dense solver is the fastest up to this size, half of it for a dense matrix, or with at most
+#: so many rows for each eigenvector.
 DENSE_LIMIT, ROWS_PER_VECTOR = 400, 12
 #: Up to this size it is on a card, and anywhere it is the last resort.
 DENSE_AT_MOST = 4000
@@ -37,8 +38,12 @@ def _inverse_roots(degrees: Array) -> Array:
 def eigenpairs(matrices: Array) -> tuple[Array, Array]:
     """All eigenvalues of a Hermitian matrix or a stack of them, descending, and the vectors."""
     xp = namespace(matrices)
-    values, vectors = xp.linalg.eigh(matrices)
-    return xp.flip(values, axis=-1), xp.flip(vectors, axis=-1)
+    if arrays.is_tensor(matrices) or matrices.ndim > 2:
+        values, vectors = xp.linalg.eigh(-matrices)
+    else:
+        # NumPy's would compute in double precision whatever it is given.
+        values, vectors = linalg.eigh(-matrices, driver="evd", overwrite_a=True, check_finite=False)
+    return -values, vectors
 
 
 def leading_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
@@ -75,7 +80,7 @@ def leading_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
 
 def _block_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
     size, thin = matrix.shape[0], arrays.is_sparse(matrix)
-    limit = DENSE_AT_MOST if arrays.on_card(matrix) else DENSE_LIMIT
+    limit = DENSE_AT_MOST if arrays.on_card(matrix) else DENSE_LIMIT // (1 if thin else 2)
     if size > max(limit, (5 if thin else ROWS_PER_VECTOR) * count):
         if not arrays.is_tensor(matrix) and (found := lanczos(_product(matrix), matrix, count)):
             return found
