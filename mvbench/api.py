@@ -22,6 +22,7 @@ from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS
 from mvbench.settings import Settings
+from mvbench.store.outputs import OutputFile
 from mvbench.workflows import exporting, importing, study, tuning
 from mvbench.workflows import leaderboard as workflows
 from mvbench.workflows import report as reporting
@@ -90,14 +91,15 @@ def report(
     rank_variants: bool = False,
     no_published: bool = False,
     metric: str | None = None,
+    force: bool = False,
 ) -> pd.DataFrame:
     """Rebuild a folder's tables and pages from its stored runs, and return the results table.
 
     With ``rank_variants``, a row with parameters is ranked even beside another of its method.
-    ``metric`` orders the boards.
+    ``metric`` orders the boards. ``force`` replaces files that mvbench did not write.
     """
     display = reporting.Display(rank_variants, no_published, metric)
-    return reporting.rebuild_report(Path(out), plugins, display).table
+    return reporting.rebuild_report(Path(out), plugins, display, force).table
 
 
 def compare(
@@ -139,6 +141,7 @@ def table(
     no_sd: bool = False,
     across: int | None = None,
     cite: bool = False,
+    force: bool = False,
     **options: Any,
 ) -> str:
     """A paper's table as text, which is also written to ``path`` if that is given.
@@ -147,11 +150,16 @@ def table(
     ``"latex"``, ``"markdown"`` or ``"csv"``. ``against`` marks what differs significantly from
     that method. ``labels`` maps names to what is printed. The other options choose the scores:
     ``datasets``, ``collections``, ``methods``, ``metrics``, ``profile``, ``protocol``, ``track``,
-    ``masks``, ``rates``, ``plugins`` and ``no_published``.
+    ``masks``, ``rates``, ``plugins`` and ``no_published``. ``force`` replaces a file that is not
+    as ``table`` left it.
     """
-    request = TableRequest(kind=kind, format=format, path=_file(path), against=against, cite=cite)
+    file = None if path is None else Path(path)
+    request = TableRequest(kind=kind, format=format, path=file, against=against, cite=cite)
     style = Style(digits, not no_sd, labels or {}, caption, across)
-    return make_table(Wanted.of("table", out=out, **options), request, style)
+    text = make_table(Wanted.of("table", out=out, **options), request, style)
+    if path is not None:
+        OutputFile.at(path, "table", force).write(text)
+    return text
 
 
 def figure(
@@ -163,6 +171,7 @@ def figure(
     terms: Sequence[str] = (),
     labels: Mapping[str, str] | None = None,
     across: int | None = None,
+    force: bool = False,
     **options: Any,
 ) -> str:
     """Draw ``"sensitivity"``, ``"convergence"`` or ``"missing"`` to ``path``; return a caption.
@@ -174,16 +183,23 @@ def figure(
     wanted = Wanted.of("figure", out=out, track=track, **options)
     style = Style(labels=labels or {}, across=across)
     parameters, terms = ([x] if isinstance(x, str) else x for x in (parameters, terms))
-    return make_figure(kind, Path(path).expanduser(), wanted, style, parameters, terms)
+    drawing, caption = make_figure(kind, Path(path), wanted, style, parameters, terms)
+    OutputFile.at(path, "figure", force).write(drawing)
+    return caption
 
 
-def cite(out: str | Path | None = None, *, path: str | Path | None = None, **options: Any) -> str:
+def cite(
+    out: str | Path | None = None,
+    *,
+    path: str | Path | None = None,
+    force: bool = False,
+    **options: Any,
+) -> str:
     """BibTeX for the methods and datasets that ``table`` shows with the same options."""
-    return bibliography(Wanted.of("cite", out=out, **options), _file(path))
-
-
-def _file(path: str | Path | None) -> Path | None:
-    return None if path is None else Path(path).expanduser()
+    text = bibliography(Wanted.of("cite", out=out, **options))
+    if path is not None:
+        OutputFile.at(path, "cite", force).write(text)
+    return text
 
 
 def import_predictions(
@@ -192,17 +208,19 @@ def import_predictions(
     name: str,
     out: str | Path | None = None,
     *,
+    order: str | None = None,
     profile: str = "full",
     plugins: Paths = (),
     force: bool = False,
 ) -> pd.DataFrame:
     """Score predictions made elsewhere as the row ``name``, and return the folder's results table.
 
-    ``predictions`` is a table's path, an array or a data frame: a row per sample in the dataset's
-    own order, and a column per seed. ``force`` replaces what was imported for that cell before.
+    ``predictions`` is a table's path, an array or a data frame: a row per sample and a column
+    per seed. ``order`` is ``"shuffled"`` for the rows of an export, or ``"dataset"``; by default it
+    is found out. ``force`` replaces what was imported for that cell before.
     """
     settings = Settings(profile=profile, out=out, force=force)
-    return importing.import_row(predictions, dataset, name, settings, plugins).table
+    return importing.import_row(predictions, dataset, name, order, settings, plugins).table
 
 
 def export(
@@ -210,16 +228,18 @@ def export(
     path: str | Path,
     *,
     labels: bool = False,
+    order: str = "shuffled",
     profile: str = "full",
     plugins: Paths = (),
     force: bool = False,
 ) -> Path:
-    """Write a dataset's views, in its own order, as ``.mat``, ``.npz``, ``.csv`` or a folder.
+    """Write a dataset's views as ``.mat``, ``.npz``, ``.csv`` or a folder.
 
-    ``labels`` adds the classes. ``force`` replaces a file that exists, unless it is an input.
+    ``labels`` adds the classes. The rows are shuffled, unless ``order`` is ``"dataset"``. ``force``
+    replaces a file that is not as ``export`` left it, unless it is an input.
     """
     settings, target = Settings(profile=profile, force=force), Path(path).expanduser()
-    exporting.export_views(dataset, target, labels, settings, plugins)
+    exporting.export_views(dataset, target, labels, order, settings, plugins)
     return target
 
 

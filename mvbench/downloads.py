@@ -1,15 +1,17 @@
 """Raw files: where they live, and how they are downloaded and verified."""
 
-import errno
 import hashlib
 import logging
 import os
+import re
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import pooch
@@ -20,13 +22,23 @@ from mvbench.errors import UnavailableError
 TIMEOUTS = (4, 10)
 #: The same for ``mvbench fetch``, where giving up may throw gigabytes away.
 FETCH_TIMEOUTS = (10, 60)
-#: Seconds for which a host that timed out is passed over, since many files share a few hosts.
-RETRY_AFTER = 300
+#: A host that answers 429 or 503 is asked so many more times, after waits that double.
+RETRIES, FIRST_WAIT = 4, 1.0
+#: Seconds. A host whose Retry-After is longer is given up.
+LONGEST_WAIT = 120
+#: Seconds for which a silent or busy host is passed over, since many files share a few hosts.
+PASS_OVER = 300
 
+_BUSY = (429, 503)
 _TIMED_OUT = "timed out"
-_timed_out: dict[str, float] = {}
+_WEB_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?(\s|<\?.*?>|<!--.*?-->)*+<(!doctype\s+html|html|head|body|meta|title|script)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+#: A host → until when it is passed over, and why.
+_passed_over: dict[str, tuple[float, str]] = {}
 
-pooch.get_logger().setLevel(logging.WARNING)
+log = logging.getLogger("mvbench")
 
 
 def cache_folder() -> Path:
@@ -64,9 +76,9 @@ class RawFile:
         problem = "is missing"
         with self._reading():
             if self.location.is_file():
-                if self.sha256 is None or self.sha256 == pooch.file_hash(self.location):
+                if not (flaw := self._flaw(self.location)):
                     return self.location
-                problem = "is damaged or another file (its SHA-256 differs)"
+                problem = f"is damaged or another file ({flaw})"
         if self.on_request and not requested:
             raise self._unavailable(f"{problem}, and is too large to download unasked")
         if offline():
@@ -94,31 +106,45 @@ class RawFile:
             memo.write_text(digest)
         return digest
 
-    def _download(self, url: str, *, requested: bool) -> str | None:
+    def _flaw(self, file: Path) -> str:
+        if self.sha256:
+            return "wrong SHA-256" * (pooch.file_hash(file) != self.sha256)
+        with file.open("rb") as stream:
+            start = stream.read(4096)
+        if _WEB_PAGE.match(start) and file.suffix.lower() not in (".html", ".htm"):
+            return "a web page in place of the data"
+        return "" if start else "empty"
+
+    def _download(self, url: str, *, requested: bool) -> str:
         """Try one address, and return the cause if it fails."""
         host = urlsplit(url).netloc
-        if not requested and time.monotonic() < _timed_out.get(host, -inf) + RETRY_AFTER:
-            return _TIMED_OUT
+        until, cause = _passed_over.get(host, (-inf, ""))
+        if not requested and time.monotonic() < until:
+            return cause
         try:
-            pooch.retrieve(
-                url,
-                known_hash=self.sha256,
-                fname=self.location.name,
-                path=self.location.parent,
-                downloader=pooch.HTTPDownloader(timeout=FETCH_TIMEOUTS if requested else TIMEOUTS),
-            )
-        except ValueError as error:
-            return "not an HTTP address" if isinstance(error, OSError) else "wrong SHA-256"
+            self.location.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".", dir=self.location.parent) as scratch:
+                draft = Path(scratch, self.location.name)
+                _transfer(url, draft, FETCH_TIMEOUTS if requested else TIMEOUTS)
+                if not (cause := self._flaw(draft)):
+                    self._put_in_place(draft)
         except OSError as error:
             # Errors of the file system carry a number; those of the network library do not.
-            if number := error.errno or (isinstance(error, PermissionError) and errno.EACCES):
+            if error.errno:
                 raise self._unavailable(
-                    f"cannot be saved ({os.strerror(number)}). Set MVBENCH_DATA to another folder"
+                    f"cannot be saved ({error.strerror}). Set MVBENCH_DATA to another folder"
                 ) from error
-            if (cause := _network_cause(error)) == _TIMED_OUT:
-                _timed_out[host] = time.monotonic()
-            return cause
-        return None
+            if (cause := _network_cause(error)) in (_TIMED_OUT, *(f"HTTP {x}" for x in _BUSY)):
+                _passed_over[host] = time.monotonic() + PASS_OVER, cause
+        return cause
+
+    def _put_in_place(self, draft: Path) -> None:
+        """No download leaves a flawed file, so one that is there may be the user's."""
+        if self.location.is_file() and self._flaw(self.location):
+            kept = f"{self.location}.{pooch.file_hash(self.location)[:8]}.damaged"
+            self.location.rename(kept)
+            log.warning(f"{self.location} was damaged or another file. It is kept as {kept}.")
+        draft.replace(self.location)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -132,10 +158,45 @@ class RawFile:
         return UnavailableError(f"{self.path} {cause}. By hand: save {source} as {self.location}")
 
 
+def _transfer(url: str, draft: Path, timeouts: tuple[float, float]) -> None:
+    # Here, so that a command which downloads nothing does not wait for the imports.
+    import requests
+    import urllib3
+
+    class Bounded(urllib3.Retry):
+        def parse_retry_after(self, retry_after: str) -> float:
+            with suppress(urllib3.exceptions.InvalidHeader):
+                return super().parse_retry_after(retry_after)
+            return 0
+
+        def increment(self, *given: Any, **named: Any) -> Self:
+            answer = named.get("response")
+            too_long = answer and (self.get_retry_after(answer) or 0) > LONGEST_WAIT
+            return urllib3.Retry.increment(self.new(total=0) if too_long else self, *given, **named)
+
+    # Only a busy host is asked again: a dead one must not stall a run.
+    retry = Bounded(
+        total=RETRIES,
+        connect=0,
+        read=False,
+        other=0,
+        status_forcelist=_BUSY,
+        backoff_factor=FIRST_WAIT / 2,
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        with session.get(url, stream=True, timeout=timeouts) as answer, draft.open("wb") as file:
+            answer.raise_for_status()
+            file.writelines(answer.iter_content(2**20))
+
+
 def _network_cause(error: OSError) -> str:
-    # Here, so that a command which downloads nothing does not wait for the import.
     from requests import exceptions
 
+    if isinstance(error, ValueError):
+        return "not an HTTP address"
     if isinstance(error, exceptions.HTTPError) and error.response is not None:
         return f"HTTP {error.response.status_code}"
     if any(isinstance(cause, exceptions.Timeout | TimeoutError) for cause in _chain(error)):

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -34,6 +35,14 @@ def _one_thread():
 def _warm_starts():
     with warm_starts():
         yield
+
+
+@pytest.fixture
+def shared_umask():
+    """As in a folder that a group shares."""
+    before = os.umask(0o002)
+    yield
+    os.umask(before)
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ def describe(
         ),
     ] = None,
     plugins: options.Plugins = None,
+    force: options.Replace = False,
 ) -> None:
     """Show how a dataset is read, and what is in it."""
     from mvbench.cli.description_text import render_description
@@ -36,7 +37,7 @@ def describe(
     from mvbench.workflows.manifest import save_manifest
 
     if save:
-        save_manifest(choose_dataset(sources, Registry(plugins or ()), labelled=False), save)
+        save_manifest(choose_dataset(sources, Registry(plugins or ()), labelled=False), save, force)
     found = mvbench.describe(sources, plugins=plugins or ())
     print(json.dumps(asdict(found), indent=2) if as_json else render_description(found))
 

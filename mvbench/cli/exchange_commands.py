@@ -23,6 +23,13 @@ def import_predictions(
         str, typer.Option("--dataset", "-d", metavar="NAME", help="A name or a path.")
     ],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="The row's name.")],
+    order: Annotated[
+        str | None,
+        typer.Option(
+            metavar="shuffled|dataset",
+            help="An export's rows, or the dataset's. Default: find out.",
+        ),
+    ] = None,
     out: options.Out = None,
     profile: Profile = "full",
     plugins: options.Plugins = None,
@@ -35,7 +42,8 @@ def import_predictions(
     from mvbench.workflows.importing import import_row
 
     settings = Settings(profile=profile, out=out, force=force)
-    display.print_import(import_row(file, dataset, name, settings, plugins or ()), settings.folder)
+    imported = import_row(file, dataset, name, order, settings, plugins or ())
+    display.print_import(imported, settings.folder)
 
 
 def export(
@@ -43,23 +51,25 @@ def export(
     output: Annotated[
         Path,
         typer.Option(
-            "-o", "--output", metavar="FILE", help="A .mat, .npz or .csv file, or a new folder."
+            "-o", "--output", metavar="FILE", help="A .mat, .npz or .csv file, or a folder."
         ),
     ],
     labels: Annotated[bool, typer.Option("--labels", help="Add the true classes.")] = False,
+    order: Annotated[
+        str,
+        typer.Option(metavar="shuffled|dataset", help="Of the rows. `import` undoes a shuffle."),
+    ] = "shuffled",
     profile: Profile = "full",
     plugins: options.Plugins = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace a file that exists, unless it is an input.")
-    ] = False,
+    force: options.Replace = False,
 ) -> None:
-    """Write a dataset's views, in its own order, for other software."""
+    """Write a dataset's views for other software."""
     from mvbench.workflows.exporting import export_views
 
     settings = Settings(profile=profile, force=force)
-    data = export_views(sources, output.expanduser(), labels, settings, plugins or ())
+    data = export_views(sources, output.expanduser(), labels, order, settings, plugins or ())
     widths = " + ".join(map(str, data.view_dims))
     print(
         f"{data.n_samples:,} samples with {widths} features, {'with' if labels else 'without'} "
-        f"labels, written to {output}"
+        f"labels, written to {output} in {order} order"
     )

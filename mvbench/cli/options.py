@@ -42,6 +42,9 @@ Memory = Annotated[
 Out = Annotated[Path | None, Option(metavar="DIR", help="Default: leaderboards/<profile>.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Force = Annotated[bool, Option("--force", help="Train again what is already stored.")]
+Replace = Annotated[
+    bool, Option("--force", help="Replace a file that mvbench did not write, or that was edited.")
+]
 RankVariants = Annotated[
     bool, Option("--rank-variants", help="Rank a row with parameters beside others of its method.")
 ]

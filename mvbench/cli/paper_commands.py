@@ -24,7 +24,11 @@ Methods = Annotated[
 ]
 Metrics = Annotated[
     list[str] | None,
-    Option("--metric", metavar="NAME", help="Repeats, in order. Default: accuracy, nmi, ari."),
+    Option(
+        "--metric",
+        metavar="NAME",
+        help="Repeats, in order. Default: accuracy, nmi, ari; in a figure, ami first.",
+    ),
 ]
 Profile = Annotated[
     str | None, Option(metavar="quick|full", help="Default: full, if the folder has it.")
@@ -80,6 +84,7 @@ def table(
     rates: Rates = None,
     plugins: options.Plugins = None,
     no_published: options.NoPublished = False,
+    force: options.Replace = False,
 ) -> None:
     """Print a paper's table of scores, an ablation, run times or datasets."""
     _show(mvbench.table(**_given(context)), path)
@@ -114,6 +119,7 @@ def figure(
     rates: Rates = None,
     plugins: options.Plugins = None,
     no_published: options.NoPublished = False,
+    force: options.Replace = False,
 ) -> None:
     """Draw a paper's figure of sensitivity, convergence or missing rate, and print its caption."""
     path = path or Path(f"{kind}.pdf")
@@ -134,6 +140,7 @@ def cite(
     track: options.Track = None,
     plugins: options.Plugins = None,
     no_published: options.NoPublished = False,
+    force: options.Replace = False,
 ) -> None:
     """Print BibTeX for the methods and datasets that `table` shows with the same options."""
     _show(mvbench.cite(**_given(context)), path)

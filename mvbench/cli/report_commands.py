@@ -23,6 +23,7 @@ def report(
     metric: options.RankingMetric = None,
     rank_variants: options.RankVariants = False,
     no_published: options.NoPublished = False,
+    force: options.Replace = False,
 ) -> None:
     """Rebuild tables and pages from the stored runs, with no training and no raw data."""
     from mvbench.cli import display
@@ -30,7 +31,7 @@ def report(
 
     folder = _folder(out, profile)
     written = workflows.rebuild_report(
-        folder, plugins or (), workflows.Display(rank_variants, no_published, metric)
+        folder, plugins or (), workflows.Display(rank_variants, no_published, metric), force
     )
     display.print_report(written, folder)
     if strict and (written.result.displaced or written.result.n_left_out):
@@ -44,9 +45,7 @@ def compare(
     second: Annotated[str, typer.Argument(metavar="B")],
     out: options.Out = None,
     profile: options.Profile = None,
-    metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: nmi; in unknown-k, ami.")
-    ] = None,
+    metric: Annotated[str | None, typer.Option(metavar="NAME", help="Default: ami.")] = None,
     protocol: Annotated[str, typer.Option(metavar="blind|oracle")] = "blind",
     track: options.Track = None,
     plugins: options.Plugins = None,

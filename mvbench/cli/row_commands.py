@@ -1,6 +1,7 @@
 """``rows``, ``rename``, ``remove`` and ``pack``: looking after a folder of runs."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -45,14 +46,12 @@ def rename(
     out: Folder = DEFAULT_FOLDER,
     version: Version = None,
     plugins: options.Plugins = None,
+    force: options.Replace = False,
 ) -> None:
     """Give a row, or one version of it, another name, and rebuild the report."""
-    from mvbench.workflows.report import Display, rebuild_report, spare_foreign_files
     from mvbench.workflows.rows import rename_row
 
-    spare_foreign_files(out)
-    count = rename_row(out, row, name, version, plugins or ())
-    rebuild_report(out, plugins or (), Display())
+    count = rename_row(out, row, name, version, plugins or (), force)
     print(f"Renamed {row} to {name} in {count} runs.")
 
 
@@ -65,16 +64,19 @@ def remove(
         typer.Option("--dataset", "-d", metavar="NAME", help="Only on this board. Repeats."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the runs.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
     plugins: options.Plugins = None,
+    force: options.Replace = False,
 ) -> None:
     """Delete the runs of a row for good, and rebuild the report."""
-    from mvbench.workflows.report import Display, rebuild_report, spare_foreign_files
     from mvbench.workflows.rows import remove_row
 
-    spare_foreign_files(out)
-    count = remove_row(out, row, version, datasets or (), dry_run=dry_run)
-    if not dry_run:
-        rebuild_report(out, plugins or (), Display())
+    def agrees(count: int) -> bool:
+        if sys.stdin.isatty() and count and not (dry_run or yes):
+            typer.confirm(f"Delete {count} runs of {row} for good?", abort=True, err=True)
+        return not dry_run
+
+    count = remove_row(out, row, version, datasets or (), plugins or (), force, agrees)
     print(f"{'Would remove' if dry_run else 'Removed'} {count} runs of {row}.")
 
 

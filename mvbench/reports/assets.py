@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import Any
 
+from mvbench.evaluation.cells import PROTOCOLS
 from mvbench.provenance.fingerprint import digest
 from mvbench.reports.latex import render_latex
 from mvbench.reports.markdown import escape, render_table
 from mvbench.reports.text_table import TextTable, printable
-from mvbench.settings import COMPLETE, PROFILES
-from mvbench.store.files import file_name, write_if_changed
+from mvbench.settings import COMPLETE
+from mvbench.store.files import file_name
 
-_WRITTEN = ("{}-*.html", "figures/{}-*.svg", "tables/{}-*.tex", "tables/{}-*.md", "tables/{}-*.csv")
 _DRAWING = digest(Path(__file__).with_name("figures.py").read_text(encoding="utf-8"))
 
 
@@ -25,15 +24,24 @@ def stem(profile: str, track: str, label: str) -> str:
     return f"{file_name(profile)}-{name}" + f"-{digest(label)[:6]}" * (name != label)
 
 
+def board_files(profile: str, track: str, board: str) -> list[str]:
+    """The paths of a board's page, tables and charts, from the folder."""
+    name = stem(profile, track, board)
+    forms = ("tables/{}.tex", "tables/{}.md", "tables/{}.csv", "figures/{}.svg")
+    exhibits = [form.format(f"{name}.{protocol}") for form in forms for protocol in PROTOCOLS]
+    return [f"report/{file}" for file in (f"{name}.html", *exhibits)]
+
+
 class Assets:
-    """Each method writes its files, and returns their path from ``report/``."""
+    """Each method adds its files, and returns their path from ``report/``."""
 
     def __init__(self, out: Path) -> None:
         self.folder = out / "report"
-        self._current: set[Path] = set()
+        #: By their paths from ``out``.
+        self.files: dict[str, str] = {}
 
     def page(self, name: str, text: str) -> None:
-        self._write(self.folder / name, text)
+        self.files[f"report/{name}"] = text
 
     def table(self, name: str, printed: TextTable, csv: str) -> str:
         """The path lacks the extension: .tex, .md or .csv."""
@@ -44,11 +52,11 @@ class Assets:
             "csv": csv,
         }
         for extension, content in forms.items():
-            self._write(self.folder / "tables" / f"{name}.{extension}", content)
+            self.files[f"report/tables/{name}.{extension}"] = content
         return f"tables/{name}"
 
     def chart(self, name: str, svg: str) -> str:
-        self._write(self.folder / "figures" / f"{name}.svg", svg)
+        self.files[f"report/figures/{name}.svg"] = svg
         return f"figures/{name}.svg"
 
     def figure(self, name: str, kind: str, title: str, notes: Sequence[str], *content: Any) -> str:
@@ -64,16 +72,6 @@ class Assets:
         from mvbench.reports import figures
 
         return self.chart(name, sealed(printable(figures.svg(kind, title, notes, *content))))
-
-    def remove_outdated(self) -> None:
-        """Delete what an earlier report wrote and this one did not."""
-        for profile, pattern in product(PROFILES, _WRITTEN):
-            for path in set(self.folder.glob(pattern.format(profile))) - self._current:
-                path.unlink()
-
-    def _write(self, path: Path, text: str) -> None:
-        self._current.add(path)
-        write_if_changed(path, text)
 
 
 def _rounded(content: Any) -> Any:

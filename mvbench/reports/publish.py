@@ -1,65 +1,56 @@
 """Writing a folder's report, and sparing the files in it that are the user's."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mvbench.evaluation.cells import ScoredCell
 from mvbench.evaluation.findings import Findings
-from mvbench.evaluation.results import (
-    RESULT_COLUMNS,
-    SWEEP_COLUMNS,
-    TASK_COLUMNS,
-    result_columns,
-    result_rows,
-    sweep_columns,
-    sweep_rows,
-)
+from mvbench.evaluation.results import result_columns, result_rows, sweep_columns, sweep_rows
+from mvbench.reports.assets import board_files
 from mvbench.reports.boards import board_text
 from mvbench.reports.markdown import render_readme
-from mvbench.reports.site import write_site
+from mvbench.reports.site import site_files
 from mvbench.reports.spreadsheet import rows_to_csv
-from mvbench.store.files import write_if_changed
-from mvbench.store.score_cache import SCORES
+from mvbench.store.inherited import inherited
+from mvbench.store.outputs import Output
+from mvbench.store.records import RunRecord
 
-log = logging.getLogger("mvbench")
-
+SWEEPS = "sweeps.csv"
 #: All that ``publish`` writes lies in these.
-WRITTEN = ("results.csv", "sweeps.csv", "README.md", "index.html", "report")
-_SIGNATURES = {
-    "results.csv": ",".join(RESULT_COLUMNS),
-    "README.md": "# Leaderboard\n\nScores are percentages",
-    "index.html": "· mvbench</title>",
-}
+WRITTEN = ("results.csv", SWEEPS, "README.md", "index.html", "report")
 
 
-def publish(out: Path, cells: Sequence[ScoredCell], findings: Findings) -> None:
+def publish(
+    out: Path, cells: Sequence[ScoredCell], findings: Findings, force: bool = False
+) -> None:
     texts = [board_text(board) for board in findings.boards]
-    write_if_changed(out / "results.csv", rows_to_csv(result_columns(cells), result_rows(cells)))
-    _write_sweeps(out / "sweeps.csv", cells)
-    write_if_changed(out / "README.md", render_readme(findings, texts))
-    write_site(out, findings, texts)
+    files = {
+        "results.csv": rows_to_csv(result_columns(cells), result_rows(cells)),
+        "README.md": render_readme(findings, texts),
+    }
+    if rows := sweep_rows(cells):
+        files[SWEEPS] = rows_to_csv(sweep_columns(cells), rows)
+    _output(out, force).write(files | site_files(out, findings, texts))
 
 
-def foreign_files(out: Path) -> list[Path]:
-    """Files that ``publish`` would replace, and that it did not write."""
-    if (out / SCORES).exists():
-        return []
-    return [
-        out / name
-        for name, signature in _SIGNATURES.items()
-        if (out / name).is_file() and signature.encode() not in (out / name).read_bytes()
-    ]
+def spare_foreign_files(out: Path, planned: Iterable[RunRecord] = (), force: bool = False) -> None:
+    """Refuse before the work what ``publish`` would refuse after it.
+
+    The names of the other new files hold a hash, so no file has one by accident.
+    """
+    names = {"results.csv", "README.md", "index.html"}
+    for cell, is_sweep in {(run.cell, run.n_settings > 1) for run in planned}:
+        names.update(board_files(cell.profile, cell.task.track, cell.task.board(cell.dataset)))
+        names.update([SWEEPS] * is_sweep)
+    _output(out, force).check(*names)
 
 
-def _write_sweeps(file: Path, cells: Sequence[ScoredCell]) -> None:
-    """Earlier releases left this name to the user, so only the header tells whose the file is."""
-    headers = [[",".join(SWEEP_COLUMNS + more).encode()] for more in ((), TASK_COLUMNS)]
-    rows, ours = sweep_rows(cells), file.is_file() and file.read_bytes().splitlines()[:1] in headers
-    if file.exists() and not ours:
-        if rows:
-            log.warning(f"{file} is not mvbench's, and is kept. Move it to get the sweeps' scores.")
-    elif rows:
-        write_if_changed(file, rows_to_csv(sweep_columns(cells), rows))
-    else:
-        file.unlink(missing_ok=True)
+def _output(out: Path, force: bool) -> Output:
+    remedy = "Move it away, use another --out, or let `mvbench report --force` replace it."
+    return Output(
+        out,
+        "report",
+        force,
+        remedy=remedy,
+        inherited=lambda names: inherited(out, [*names, SWEEPS], below="report/"),
+    )

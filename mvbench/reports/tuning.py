@@ -1,17 +1,18 @@
 """The files and the table that tuning ends with."""
 
 from collections.abc import Sequence
+from functools import partial
 from io import StringIO
 from pathlib import Path
 
 import pandas as pd
 
 from mvbench.errors import InputError
-from mvbench.evaluation.tuning import TUNING_COLUMNS
 from mvbench.reports.quantities import percent
 from mvbench.reports.spreadsheet import to_csv
 from mvbench.reports.text_table import TextTable
-from mvbench.store.files import write_if_changed
+from mvbench.store.inherited import inherited
+from mvbench.store.outputs import Output
 from mvbench.study import Tuning
 
 TRIALS = "tuning.csv"
@@ -19,15 +20,19 @@ FIGURES = ("default", "tuned", "label-free", "oracle")
 
 
 def spare_foreign_table(out: Path) -> None:
-    file = out / TRIALS
-    if file.is_file() and not file.read_bytes().startswith(",".join(TUNING_COLUMNS).encode()):
-        raise InputError(f"{file} is not mvbench's and would be replaced. Use another --out.")
+    _output(out).check(TRIALS)
+
+
+def _output(out: Path) -> Output:
+    remedy = "Move it away, or use another --out. The trials behind it are stored."
+    return Output(out, "tune", remedy=remedy, inherited=partial(inherited, out))
 
 
 def write_trials(out: Path, scores: pd.DataFrame) -> None:
     """These methods' lines replace their earlier ones. Call it with the folder locked."""
     tables = [_as_text(to_csv(scores))]
-    if (file := out / TRIALS).is_file():
+    spare_foreign_table(out)
+    if (file := out / TRIALS).is_file() and file.stat().st_size:
         try:
             earlier = _as_text(file.read_text(encoding="utf-8"))
         except ValueError as error:
@@ -36,7 +41,7 @@ def write_trials(out: Path, scores: pd.DataFrame) -> None:
                 "stored."
             ) from error
         tables.append(earlier[~earlier["method"].isin(tables[0]["method"])])
-    write_if_changed(file, to_csv(pd.concat(tables).sort_values("method", kind="stable")))
+    _output(out).write({TRIALS: to_csv(pd.concat(tables).sort_values("method", kind="stable"))})
 
 
 def _as_text(table: str) -> pd.DataFrame:

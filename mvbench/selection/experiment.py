@@ -1,7 +1,6 @@
 """An experiment: what to run and how. It can be kept in a TOML file."""
 
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -11,9 +10,10 @@ import tomli_w
 
 from mvbench.errors import InputError, unknown_name
 from mvbench.selection.datasets import split_path_and_options
+from mvbench.selection.manifests import read_toml
 from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE, Settings
-from mvbench.store.files import write_atomically
+from mvbench.store.outputs import OutputFile
 
 LISTS = ("datasets", "collections", "methods", "plugins")
 SWITCHES = ("baselines", "rank_variants", "no_published")
@@ -57,13 +57,7 @@ class Experiment:
 
 def read_options(file: Path) -> dict[str, Any]:
     """The flat options in a TOML file. Its paths start from the file's own folder."""
-    try:
-        options = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{file} cannot be read: {error.strerror}.") from error
-    except ValueError as error:
-        raise InputError(f"{file} is not valid TOML in UTF-8: {error}.") from error
-    options = {key.lower(): value for key, value in options.items()}
+    options = {key.lower(): value for key, value in read_toml(file).items()}
     for key in options.keys() & {
         *LISTS,
         *TEXTS,
@@ -101,7 +95,8 @@ def write_options(file: Path, experiment: Experiment) -> None:
     if flat["track"] == COMPLETE.track:
         del flat["track"]
     given = _rebase({key: value for key, value in flat.items() if value}, Path(), file.parent)
-    write_atomically(file, tomli_w.dumps(given))
+    remedy = "Move it away, or give --save-config another name."
+    OutputFile.at(file, "run", remedy=remedy).write(tomli_w.dumps(given))
 
 
 def _rebase(options: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -18,14 +19,27 @@ def is_manifest(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX and path.is_file()
 
 
-def read_manifest(path: Path) -> tuple[list[Path], dict[str, str | list[str]]]:
-    """The files, which it gives from its own folder, and the options."""
+def read_toml(path: Path) -> dict[str, Any]:
+    """Options, each of which is a value or a list of values."""
     try:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path.name} is not readable TOML: {error}.") from error
-    options: dict[str, str | list[str]] = {}
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be read.") from None
     for key, value in stored.items():
+        items = value if isinstance(value, list) else [value]
+        if any(isinstance(item, list | dict) for item in items):
+            raise InputError(f"{path}: {key} is nested, and must be a value or a list of values.")
+    return stored
+
+
+def read_manifest(path: Path) -> tuple[list[Path], dict[str, str | list[str]]]:
+    """The files, which it gives from its own folder, and the options."""
+    options: dict[str, str | list[str]] = {}
+    for key, value in read_toml(path).items():
         if key not in (known := ["files", "name", *OPTIONS]):
             raise InputError(f"{path.name}: {unknown_name('key', key, known)}")
         items = value if isinstance(value, list) else [value]

@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
@@ -54,6 +55,19 @@ def write_if_changed(path: Path, text: str) -> None:
         if path.read_bytes() == text.encode():
             return
     write_atomically(path, text)
+
+
+def write_cache(path: Path, content: bytes, start: bytes) -> None:
+    """A file there that does not match ``start`` is another's, and nothing is cached."""
+    if not os.path.lexists(path) or (path.is_file() and re.match(start, path.read_bytes())):
+        write_atomically(path, content)
+
+
+def set_aside(path: Path) -> None:
+    """Keep a file that has the name of a record and is not that record."""
+    names = (Path(f"{path}{f'.{n}' * (n > 1)}.damaged") for n in count(1))
+    with suppress(OSError):
+        path.rename(next(name for name in names if not os.path.lexists(name)))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mvbench.errors import InputError
-from mvbench.store.files import locked, write_atomically
+from mvbench.store.files import locked, set_aside, write_atomically
 from mvbench.store.lineage import extend_lineage, precedence, read_lineage
 from mvbench.store.packs import read_pack, replace_files, worth_merging, write_packs
 from mvbench.store.reading import DATASETS, read_folder
@@ -77,7 +77,10 @@ class Store:
         content = DATASETS.dump_json(record)
         known = self.datasets.get(record.identity)
         if known is None or DATASETS.dump_json(known) != content:
-            write_atomically(self.folder / f"dataset-{record.identity}.json", content + b"\n")
+            file = self.folder / f"dataset-{record.identity}.json"
+            if any(flaw.file == file for flaw in self._flaws):
+                set_aside(file)
+            write_atomically(file, content + b"\n")
             self.datasets[record.identity] = record
 
     def adopt(self, profile: str, identities: dict[str, str]) -> None:
@@ -106,9 +109,8 @@ class Store:
     def set_aside_damaged(self) -> None:
         """Rename what can never be read, so that it is reported no more once it is run again."""
         for flaw in self._flaws:
-            with suppress(OSError):
-                if flaw.hopeless:
-                    flaw.file.rename(f"{flaw.file}.damaged")
+            if flaw.hopeless:
+                set_aside(flaw.file)
 
     def compact(self) -> None:
         """Merge the small packs that this command, or a killed one, has left."""

@@ -5,6 +5,7 @@ are named by their content, so they survive a move, a clone and a merge of folde
 lock.
 """
 
+import glob
 import hashlib
 import io
 import json
@@ -13,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -150,6 +152,17 @@ class OutputFile:
                 drafts = sorted(draft.iterdir()) if draft.is_dir() else [draft]
                 files = {x.relative_to(scratch).as_posix(): x for x in drafts}
                 return self.output.write(files, note=note)
+
+
+def is_noted(folders: Iterable[Path], command: str, note: str) -> bool:
+    """Whether the command left this note in one of the folders, or one level below."""
+    patterns = [f"{below}{RECEIPTS}/{command}-*.json" for below in ("", "*/")]
+    for folder, pattern in product(folders, patterns):
+        for file in glob.iglob(pattern, root_dir=folder):  # noqa: PTH207 (Path.glob can raise)
+            with suppress(OSError):
+                if json.dumps(note).encode() in (folder / file).read_bytes():
+                    return True
+    return False
 
 
 def _put(path: Path, content: Content) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mvbench.provenance.machine import usable_memory
-from mvbench.store.files import file_name, write_atomically
+from mvbench.store.files import file_name, set_aside, write_atomically
 from mvbench.store.records import FORMAT, NewerFormatError, RunRecord, latest
 
 SUFFIX = ".pack"
@@ -49,6 +49,8 @@ def write_packs(runs: Path, records: Iterable[RunRecord]) -> set[Path]:
         for part in _parts(group):
             content = _encoded(part)
             file = runs / name / f"{hashlib.sha256(content).hexdigest()[:20]}{SUFFIX}"
+            if file.is_file() and file.read_bytes() != content:
+                set_aside(file)
             write_atomically(file, content)
             written.add(file)
     return written

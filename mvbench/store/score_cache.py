@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from pydantic import TypeAdapter
 
-from mvbench.store.files import write_atomically
+from mvbench.store.files import write_cache
 
 #: A hash of a metric's code → a hash of the truth and a prediction → the score.
 Known: TypeAlias = dict[str, dict[str, float]]
@@ -22,5 +22,5 @@ def read_scores(out: Path) -> Known:
 
 
 def write_scores(out: Path, known: Known) -> None:
-    write_atomically(out / ".cache" / ".gitignore", "*\n")
-    write_atomically(out / SCORES, _KNOWN.dump_json(known))
+    write_cache(out / ".cache" / ".gitignore", b"*\n", rb"\*\n\Z")
+    write_cache(out / SCORES, _KNOWN.dump_json(known), rb'\{(\}|"[0-9a-f]{16,}":)')

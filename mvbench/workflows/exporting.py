@@ -1,7 +1,6 @@
 """A dataset as a file for other software."""
 
 import logging
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,9 @@ from mvbench.provenance.other_files import paths_in
 from mvbench.selection.datasets import DatasetChoice, choose_dataset
 from mvbench.selection.registry import Registry
 from mvbench.settings import PROFILES, Settings
+from mvbench.store.files import writing
+from mvbench.store.outputs import OutputFile
+from mvbench.workflows.row_order import export_note, rows_in
 
 ONE_TABLE = ".csv"
 
@@ -24,9 +26,14 @@ log = logging.getLogger("mvbench")
 
 
 def export_views(
-    dataset: Any, target: Path, labels: bool, settings: Settings, plugins: Sequence[str | Path]
+    dataset: Any,
+    target: Path,
+    labels: bool,
+    order: str,
+    settings: Settings,
+    plugins: Sequence[str | Path],
 ) -> MultiViewData:
-    """The rows that the profile keeps, in the order in which ``import`` takes them."""
+    """The rows that the profile keeps, in an order that ``import`` can undo."""
     forms, suffix = {end: form for form, end in SUFFIXES.items()}, target.suffix.lower()
     if suffix not in (*forms, ONE_TABLE):
         raise InputError(
@@ -37,48 +44,43 @@ def export_views(
     # A profile chooses its rows by their classes.
     labelled = labels or profile.max_rows is not None
     choice = choose_dataset(dataset, Registry(plugins), labelled=labelled)
-    try:
-        _spare(target, choice, settings.force)
-    except OSError as error:
-        raise InputError(f"{target} cannot be written: {error.strerror}.") from error
+    file = _destination(target, choice, settings.force)
     data = prepare(choice, profile).data if labelled else load(choice)
+    note, data = export_note(data, order), data.take(rows_in(order, data.n_samples))
     if data.present is not None:
         log.info("A view that a sample lacks is written as a row of NaN.")
-    try:
+
+    def write(draft: Path) -> None:
         views = [
             view if has.all() else np.where(has[:, None], dense(view), np.nan)
             for view, has in zip(data.views, data.mask.T, strict=True)
         ]
-        classes, place = data.labels if labels else None, target.resolve()
-        place.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=place.parent) as folder:
-            draft = Path(folder, "draft")
-            if suffix == ONE_TABLE:
-                write_one_table(draft, views, classes)
-            else:
-                write_views(draft, forms[suffix], views, classes)
-            draft.replace(place)
+        if suffix == ONE_TABLE:
+            write_one_table(draft, views, data.labels if labels else None)
+        else:
+            write_views(draft, forms[suffix], views, data.labels if labels else None)
+
+    try:
+        file.write(write, note)
     except UnsupportedError as error:
         raise InputError(f"{target} cannot be written: {error}.") from error
     except MemoryError as error:
         raise MvbenchError(f"{choice.label} does not fit into memory in this format.") from error
-    except OSError as error:
-        raise MvbenchError(f"{target} could not be written: {error.strerror}.") from error
     return data
 
 
-def _spare(target: Path, choice: DatasetChoice, force: bool) -> None:
+def _destination(target: Path, choice: DatasetChoice, force: bool) -> OutputFile:
     inputs = [*choice.input_files, *(file.location for file in choice.source.files)]
-    inputs += map(Path, paths_in(choice.params))
-    if target.exists() and any(file.is_file() and target.samefile(file) for file in inputs):
-        raise InputError(f"{target} is one of the inputs. Write the views to another file.")
+    file = OutputFile.at(target, "export", force, [*inputs, *map(Path, paths_in(choice.params))])
+    if target.suffix:
+        file.check()
+    else:
+        file.output.check(f"{file.name}/view_0.csv")
+    with writing(target):
+        # Tables that lie there already would be taken for more views, or for their labels.
+        if target.is_dir() and any(target.iterdir()) and not file.output.is_known():
+            raise InputError(f"{target} is a folder already. Give a new name.")
     # The next reading of a folder would take the new file for a view.
     if any(target.resolve().parent == x.resolve() for x in getattr(choice.source, "paths", ())):
         raise InputError(f"{target} lies in the dataset's own folder. Write it elsewhere.")
-    if target.is_dir():
-        if target.suffix or any(target.iterdir()):
-            raise InputError(f"{target} is a folder already. Give a new name.")
-    # A plugin may read files that it does not declare.
-    elif target.exists() and not (force and target.suffix):
-        remedy = ", or replace it with --force" * bool(target.suffix)
-        raise InputError(f"{target} exists. Give a new name{remedy}.")
+    return file

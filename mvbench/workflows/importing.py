@@ -14,6 +14,7 @@ from mvbench.evaluation.scoring import Scorer
 from mvbench.planning.loading import prepare
 from mvbench.planning.namesakes import Namesakes
 from mvbench.provenance.fingerprint import digest
+from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.datasets import choose_dataset
 from mvbench.selection.predictions import read_predictions
 from mvbench.selection.registry import Registry
@@ -21,7 +22,8 @@ from mvbench.settings import PROFILES, Settings
 from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
-from mvbench.workflows.report import Display, Report, spare_foreign_files, write_report
+from mvbench.workflows.report import Display, Report, write_report
+from mvbench.workflows.row_order import order_of, rows_in
 from mvbench.workflows.rows import check_imported_name, check_row_name
 
 #: In place of the hash of a method's code. No hash can equal it, so no run is ever reused from it.
@@ -41,12 +43,16 @@ class Imported:
 
 
 def import_row(
-    predictions: Any, dataset: Any, name: str, settings: Settings, plugins: Sequence[str | Path]
+    predictions: Any,
+    dataset: Any,
+    name: str,
+    order: str | None,
+    settings: Settings,
+    plugins: Sequence[str | Path],
 ) -> Imported:
     """Nothing is written until all is checked."""
     out, registry = settings.folder, Registry(plugins)
     check_row_name(name)
-    spare_foreign_files(out)
     Scorer.of(registry)
     store = Store(out, quiet=True)
     check_imported_name(name, store, registry)
@@ -55,7 +61,10 @@ def import_row(
     ready = prepare(choice, PROFILES[settings.profile])
     cell = Cell(profile=settings.profile, dataset=choice.label, method=name)
     seeds = read_predictions(predictions, ready.data, f"{cell.dataset} ({cell.profile} profile)")
-    records = _records(cell, ready.record.identity, seeds)
+    beside = [Path(predictions).expanduser().parent] if isinstance(predictions, str | Path) else []
+    order = order or order_of(seeds, ready.data, {Path(), out.parent, *beside})
+    back = np.argsort(rows_in(order, ready.data.n_samples))
+    records = _records(cell, ready.record.identity, [pd.factorize(x[back])[0] for x in seeds])
     earlier = {run.edition for run in store.records if run.cell == cell}
     replaced = earlier - {records[0].edition}
     _spare_board(store, cell, ready.record.identity)
@@ -64,6 +73,9 @@ def import_row(
             f"{name} has other predictions on {cell.dataset} already. Replace them with --force, "
             "or choose another name."
         )
+    spare_foreign_files(out, records)
+    if order == "shuffled":
+        log.info("The rows are taken as those of a shuffled export, and are put back in order.")
     store.save_dataset(ready.record)
     namesakes.remember()
     store.adopt(cell.profile, {cell.dataset: ready.record.identity})

@@ -19,7 +19,7 @@ from mvbench.evaluation.overall import Overall
 from mvbench.provenance.fingerprint import digest
 from mvbench.reports.publish import WRITTEN
 from mvbench.reports.site import study_pages
-from mvbench.store.files import write_atomically
+from mvbench.store.files import write_cache
 from mvbench.store.lineage import Lineage
 from mvbench.store.score_cache import SCORES
 
@@ -71,7 +71,7 @@ def recall(out: Path, inputs: str) -> LastReport | None:
 
 def remember(out: Path, inputs: str, versions: str, result: Result) -> None:
     last = LastReport(inputs, _hash_outputs(out), versions, result)
-    write_atomically(out / _FILE, _LAST.dump_json(last))
+    write_cache(out / _FILE, _LAST.dump_json(last), rb'\{"inputs":"[0-9a-f]{16,}"')
 
 
 def _hash_outputs(out: Path) -> str:

@@ -14,18 +14,13 @@ from mvbench.planning.reuse import reuse
 from mvbench.planning.runs import PlannedRun
 from mvbench.planning.targets import Targets
 from mvbench.planning.wanted import Request, wanted_runs
+from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.choices import Choices, choose
 from mvbench.selection.experiment import Experiment
 from mvbench.selection.registry import Registry
 from mvbench.settings import PROFILES
 from mvbench.store.folder import Store
-from mvbench.workflows.report import (
-    Display,
-    Report,
-    shown_metrics,
-    spare_foreign_files,
-    write_report,
-)
+from mvbench.workflows.report import Display, Report, shown_metrics, write_report
 from mvbench.workflows.summary import Summary
 
 log = logging.getLogger("mvbench")
@@ -33,7 +28,6 @@ log = logging.getLogger("mvbench")
 
 def run_leaderboard(experiment: Experiment, progress: Progress | None) -> tuple[Summary, Report]:
     settings, registry = experiment.settings, Registry(experiment.plugins)
-    spare_foreign_files(settings.folder)
     choices = choose(experiment, registry)
     # Refuses a metric that is unknown or cannot be set up, before any work.
     shown_metrics(Scorer.of(registry), registry, experiment.metric)
@@ -42,6 +36,7 @@ def run_leaderboard(experiment: Experiment, progress: Progress | None) -> tuple[
     choices = namesakes.apart(choices)
     with closing(open_pool(settings)) as pool:
         runs = _plan(experiment, choices, targets, store, pool)
+        spare_foreign_files(settings.folder, (run.record for run in runs))
         namesakes.remember()
         records = carry_out(runs, targets, store, pool, progress)
     summary = Summary(

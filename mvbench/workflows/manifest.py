@@ -8,21 +8,18 @@ from mvbench.planning.loading import content_hash
 from mvbench.selection.alterations import Alterations
 from mvbench.selection.datasets import DatasetChoice, UserFiles
 from mvbench.selection.manifests import SUFFIX, manifest_text
-from mvbench.store.files import write_atomically
+from mvbench.store.outputs import OutputFile
 
 
-def save_manifest(choice: DatasetChoice, path: Path) -> None:
+def save_manifest(choice: DatasetChoice, path: Path, force: bool) -> None:
     source = choice.source
     if not isinstance(source, UserFiles) or choice.alterations != Alterations():
         raise InputError("--save takes your own files, with no options but those of reading.")
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"--save takes a name that ends in {SUFFIX}, not {path.name}.")
-    if path.exists():
-        raise InputError(
-            f"{path} exists, and may hold your edits. Remove it, or give another name."
-        )
+    (file := OutputFile.at(path, "describe", force, choice.input_files)).check()
     reading = source.read()
     options = {**source.options, **reading.options}
     if content_hash(replace(source, options=options).load()) != content_hash(reading.data):
         raise InputError("The names in these files are too alike to be written as options.")
-    write_atomically(path, manifest_text(path, source.paths, options, reading.data.notes))
+    file.write(manifest_text(path, source.paths, options, reading.data.notes))

@@ -26,7 +26,7 @@ from mvbench.interfaces.metric import Metric
 from mvbench.planning.staleness import Staleness, present_methods, staleness
 from mvbench.provenance.fingerprint import digest
 from mvbench.reports.boards import scope_of, title_of
-from mvbench.reports.publish import foreign_files, publish
+from mvbench.reports.publish import publish, spare_foreign_files
 from mvbench.selection.catalogue import Catalogue, catalogue_of
 from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry, summary_of
@@ -90,6 +90,7 @@ def write_report(
     *,
     chosen: Sequence[MethodChoice] = (),
     quiet: bool = False,
+    force: bool = False,
 ) -> Report:
     """Bring the tables and the site up to date. ``chosen`` are the methods that just ran."""
     scorer = Scorer.of(registry)
@@ -108,7 +109,7 @@ def write_report(
         if (last := recall(out, inputs)) and last.versions == versions(last.result):
             return Report(last.result, metrics, display)
         store = open_store(out, scorer, quiet)
-        result = _build(out, store, scorer, registry, display, chosen)
+        result = _build(out, store, scorer, registry, display, chosen, force)
         # Runs are saved without the lock, so some may have come in meanwhile.
         if _follows_from_folder(store, scorer) and hash_inputs(out, options) == inputs:
             remember(out, inputs, versions(result), result)
@@ -122,6 +123,7 @@ def _build(
     registry: Registry,
     display: Display,
     chosen: Sequence[MethodChoice],
+    force: bool,
 ) -> Result:
     stored = on_boards(store)
     rows = {cell.method for cell in stored}
@@ -138,7 +140,7 @@ def _build(
         catalogue=_catalogue(cells, registry, out),
         published_version=published_version() if any(c.profile == PROFILE for c in stored) else "",
     )
-    publish(out, cells, findings)
+    publish(out, cells, findings, force)
     return Result(
         cells=cells,
         lineage=store.lineage,
@@ -220,14 +222,11 @@ def _named(cell: Cell) -> str:
     return f"{cell.method} on {cell.task.board(cell.dataset)} ({scope})"
 
 
-def spare_foreign_files(out: Path) -> None:
-    if foreign := foreign_files(out):
-        raise InputError(f"{foreign[0]} is not mvbench's and would be replaced. Use another --out.")
-
-
-def rebuild_report(out: Path, plugins: Sequence[str | Path], display: Display) -> Report:
-    spare_foreign_files(holding_runs(out))
-    return write_report(out, Registry(plugins), display)
+def rebuild_report(
+    out: Path, plugins: Sequence[str | Path], display: Display, force: bool = False
+) -> Report:
+    spare_foreign_files(holding_runs(out), force=force)
+    return write_report(out, Registry(plugins), display, force=force)
 
 
 def compare_methods(
@@ -240,12 +239,10 @@ def compare_methods(
     no_published: bool,
     track: str = COMPLETE.track,
 ) -> Comparison:
-    """By default under ``full``, if the folder has it, and by the metric that ranks."""
+    """By default under ``full``, if the folder has it, and by the boards' metric."""
     registry, track = Registry(plugins), Settings(track=track).track
     scorer = Scorer.of(registry)
-    # Where methods choose the number of clusters, it is the boards' metric that is fair to both.
-    usual = None if track == "unknown-k" else scorer.metrics[0].name
-    measure = shown_metrics(scorer, registry, metric or usual)[0]
+    measure = shown_metrics(scorer, registry, metric)[0]
     store = open_store(holding_runs(out), scorer)
     everything = on_boards(store)
     stored = {cell: records for cell, records in everything.items() if cell.task.track == track}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -9,10 +10,14 @@ from typing import Literal, TypeAlias
 from mvbench.errors import InputError, unknown_name
 from mvbench.evaluation.published import published_cells
 from mvbench.planning.staleness import is_present, present_methods
+from mvbench.provenance.fingerprint import digest
+from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.registry import Registry
 from mvbench.store.editing import rewrite
+from mvbench.store.files import writing
 from mvbench.store.folder import Store, holding_runs
 from mvbench.store.records import RunRecord
+from mvbench.workflows.report import Display, write_report
 
 #: A version goes by the start of its hash.
 VERSION_LENGTH = 8
@@ -100,57 +105,92 @@ def check_imported_name(name: str, store: Store, registry: Registry) -> None:
 
 
 def rename_row(
-    out: Path, old: str, new: str, version: str | None, plugins: Sequence[str | Path] = ()
+    out: Path, old: str, new: str, version: str | None, plugins: Sequence[str | Path], force: bool
 ) -> int:
     """Give a row, or one version of it, another name on the boards; return its number of runs."""
     check_row_name(new)
-    store = Store(holding_runs(out))
+    store, registry = Store(holding_runs(out)), Registry(plugins)
     records = [record for record in store.records if not record.cell.study]
-    chosen = _chooser(records, old, version, ())
-    if any(record.cell.method == new for record in records):
-        raise InputError(f"{out} has a row {new} already. Remove or rename that one first.")
-    if any(record.imported and chosen(record) for record in records):
-        check_imported_name(new, store, Registry(plugins))
+    chosen, mark = _Choice(old, version, ()), _unfinished(out, "rename", old, new, version)
+    if not mark.is_dir():
+        chosen.check(records)
+        if any(record.cell.method == new for record in records):
+            raise InputError(f"{out} has a row {new} already. Remove or rename that one first.")
+    if any(record.imported and chosen.holds(record) for record in records):
+        check_imported_name(new, store, registry)
 
     def renamed(record: RunRecord) -> RunRecord:
-        if record.cell.study or not chosen(record):
+        if record.cell.study or not chosen.holds(record):
             return record
         return replace(record, cell=replace(record.cell, method=new))
 
-    rewrite(out, renamed)
-    return sum(map(chosen, records))
+    _change(out, renamed, mark, registry, force)
+    return sum(map(chosen.holds, records))
 
 
 def remove_row(
-    out: Path, row: str, version: str | None, datasets: Collection[str], *, dry_run: bool
+    out: Path,
+    row: str,
+    version: str | None,
+    datasets: Collection[str],
+    plugins: Sequence[str | Path],
+    force: bool,
+    agrees: Callable[[int], bool],
 ) -> int:
-    """Delete the runs of a row, its studies' included; return how many they are."""
-    records = Store(holding_runs(out)).records
-    chosen = _chooser(records, row, version, datasets)
-    if not dry_run:
-        rewrite(out, lambda record: None if chosen(record) else record)
-    return sum(map(chosen, records))
+    """Delete a row's runs, its studies' included, if the user ``agrees`` to their number."""
+    records, chosen = Store(holding_runs(out)).records, _Choice(row, version, datasets)
+    if not (mark := _unfinished(out, "remove", row, version, sorted(datasets))).is_dir():
+        chosen.check(records)
+    if agrees(count := sum(map(chosen.holds, records))):
+        _change(out, lambda x: None if chosen.holds(x) else x, mark, Registry(plugins), force)
+    return count
 
 
-def _chooser(
-    records: Sequence[RunRecord], row: str, version: str | None, datasets: Collection[str]
-) -> Callable[[RunRecord], bool]:
-    own = [record for record in records if record.cell.method == row]
-    if not own:
-        raise unknown_name("row", row, {record.cell.method for record in records})
-    codes = {record.configuration.code for record in own}
-    if version is not None:
-        matching = {code for code in codes if version and code.startswith(version.lower())}
-        if len(matching) != 1:
-            known = ", ".join(sorted(code[:VERSION_LENGTH] for code in codes if code))
-            raise InputError(f"{version!r} is not one version of {row}. Choose from: {known}.")
-        codes = matching
-    boards = {record.cell.dataset for record in own if record.configuration.code in codes}
-    for dataset in sorted(set(datasets) - boards):
-        raise unknown_name(f"dataset of {row}:", dataset, boards)
+def _unfinished(out: Path, *command: object) -> Path:
+    """An empty folder, there while the command is half done and would fail its own checks."""
+    return out / "runs" / f".unfinished-{digest(command)}"
 
-    def chosen(record: RunRecord) -> bool:
-        on_board = not datasets or record.cell.dataset in datasets
-        return record.cell.method == row and record.configuration.code in codes and on_board
 
-    return chosen
+def _change(
+    out: Path,
+    change: Callable[[RunRecord], RunRecord | None],
+    mark: Path,
+    registry: Registry,
+    force: bool,
+) -> None:
+    spare_foreign_files(out, force=force)
+    with writing(mark):
+        mark.mkdir(exist_ok=True)
+    rewrite(out, change)
+    write_report(out, registry, Display(), force=force)
+    with suppress(OSError):
+        mark.rmdir()
+
+
+@dataclass(frozen=True)
+class _Choice:
+    row: str
+    version: str | None
+    datasets: Collection[str]
+
+    def holds(self, record: RunRecord) -> bool:
+        on_board = not self.datasets or record.cell.dataset in self.datasets
+        return record.cell.method == self.row and self._is_of_version(record) and on_board
+
+    def check(self, records: Sequence[RunRecord]) -> None:
+        if not (own := [record for record in records if record.cell.method == self.row]):
+            raise unknown_name("row", self.row, {record.cell.method for record in records})
+        matching = list(filter(self._is_of_version, own))
+        n_versions = len({record.configuration.code for record in matching})
+        if self.version is not None and (n_versions != 1 or not self.version):
+            codes = {record.configuration.code[:VERSION_LENGTH] for record in own} - {""}
+            known = ", ".join(sorted(codes))
+            raise InputError(
+                f"{self.version!r} is not one version of {self.row}. Choose from: {known}."
+            )
+        boards = {record.cell.dataset for record in matching}
+        for dataset in sorted(set(self.datasets) - boards):
+            raise unknown_name(f"dataset of {self.row}:", dataset, boards)
+
+    def _is_of_version(self, record: RunRecord) -> bool:
+        return record.configuration.code.startswith((self.version or "").lower())

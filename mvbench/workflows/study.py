@@ -6,7 +6,8 @@ from dataclasses import replace
 from mvbench.errors import InputError
 from mvbench.execution.pools import conditions_for, open_pool
 from mvbench.execution.training import Progress
-from mvbench.reports.studies import write_study
+from mvbench.reports.publish import spare_foreign_files
+from mvbench.reports.studies import study_output, write_study
 from mvbench.selection.choices import dataset_texts
 from mvbench.selection.experiment import Experiment
 from mvbench.selection.methods import choose_method
@@ -15,7 +16,7 @@ from mvbench.settings import COMPLETE, PROFILES, Profile
 from mvbench.store.files import file_name
 from mvbench.study import Table
 from mvbench.workflows.lab import StudyLab
-from mvbench.workflows.report import Display, spare_foreign_files, write_report
+from mvbench.workflows.report import Display, write_report
 from mvbench.workflows.summary import Summary
 
 
@@ -31,7 +32,8 @@ def run_study(
     datasets = dataset_texts(experiment, registry, study.datasets)
     wanted = experiment.methods or study.methods
     methods = [choose_method(x, registry, settings.folder, wanted) for x in wanted]
-    folder = settings.folder / "studies" / settings.profile / file_name(name)
+    output = study_output(settings.folder, f"studies/{settings.profile}/{file_name(name)}")
+    output.check("README.md", "index.html")
     with closing(open_pool(settings)) as pool:
         conditions_for(settings, pool)  # Refuses a missing device before any data is loaded.
         lab = StudyLab(name, datasets, methods, settings, registry, pool, progress, stored)
@@ -40,7 +42,7 @@ def run_study(
         profile = PROFILES[settings.profile]
         if study.caption and not profile.shortened:
             profile = replace(profile, caption=study.caption)
-        tables = write_study(folder, name, entry.summary, profile, study.run(lab))
+        tables = write_study(output, name, entry.summary, profile, study.run(lab))
     # The overview links to the studies.
     write_report(
         settings.folder,
@@ -53,6 +55,6 @@ def run_study(
         n_trained=lab.n_trained,
         problems=lab.targets.problems,
         named=frozenset(lab.targets.problems if experiment.datasets else ()),
-        folder=folder,
+        folder=output.folder,
     )
     return summary, tables, profile

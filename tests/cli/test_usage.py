@@ -77,3 +77,14 @@ def test_help_imports_no_numerical_library():
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "sklearn", "numpy", "pandas"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["seeds = " + "[" * 5000, "seeds = " + "{a = " * 5000, "seeds" + ".a" * 1500 + " = 1"],
+    ids=["lists", "tables", "keys"],
+)
+@pytest.mark.parametrize("command", ["run --config", "describe"])
+def test_a_deeply_nested_toml_file_is_refused_in_one_line(bench, command, text):
+    finished = bench.cli(*command.split(), bench.write("deep.toml", text))
+    assert (finished.status, finished.err.count("\n"), "nested" in finished.err) == (2, 1, True)

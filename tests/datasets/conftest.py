@@ -13,6 +13,14 @@ class Handler(BaseHTTPRequestHandler):
         if manner == "silent":
             self.server.closing.wait()
             return
+        if manner == "busy" and self.server.refusals:
+            status, wait = self.server.refusals.pop(0)
+            self.send_response(status)
+            if wait is not None:
+                self.send_header("Retry-After", wait)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         if manner == "gone":
             self.send_error(404)
             return
@@ -41,9 +49,11 @@ def server(data_folder, monkeypatch):
     """A web server on loopback. Downloads are allowed, so name only files that it serves."""
     monkeypatch.delenv("MVBENCH_OFFLINE")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("mvbench.downloads._timed_out", {})
+    monkeypatch.setattr("mvbench.downloads._passed_over", {})
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.closing = {}, [], threading.Event()
+        #: The status and Retry-After of the next answers to /busy/.
+        server.refusals = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server

@@ -3,7 +3,10 @@ import hashlib
 import os
 import socket
 import tempfile
+import time
 from dataclasses import replace
+from email.utils import formatdate
+from unittest import mock
 
 import pooch
 import pytest
@@ -68,6 +71,7 @@ def test_a_good_file_is_downloaded_once(served, server, data_folder):
         ("cut", None, "broke off"),
         ("short", SHA256, "wrong SHA-256"),
         ("other", SHA256, "wrong SHA-256"),
+        ("other", None, "a web page"),
         ("good", "0" * 64, "wrong SHA-256"),
         ("gone", SHA256, "HTTP 404"),
     ],
@@ -102,15 +106,54 @@ def test_a_host_that_hangs_is_waited_for_once(served, server, monkeypatch, manne
     for _ in range(3):
         assert "timed out" in failure(served(manner))
     assert len(server.requests) == 1
-    monkeypatch.setattr(downloads, "RETRY_AFTER", 0)
-    assert served("good").locate().read_bytes() == CONTENT
+    assert served("good").locate(requested=True).read_bytes() == CONTENT
 
 
-def test_a_damaged_copy_is_replaced_only_by_a_good_one(served):
+@pytest.fixture
+def waits(monkeypatch):
+    monkeypatch.setattr(
+        "urllib3.util.retry.time", mock.Mock(wraps=time, sleep=(sleep := mock.Mock()))
+    )
+    return lambda: [call.args[0] for call in sleep.call_args_list]
+
+
+def test_a_busy_host_is_asked_again_when_it_says(served, server, waits):
+    server.refusals += [(429, "7"), (503, None), (503, "soon"), (429, formatdate(time.time() + 60))]
+    assert served("busy").locate().read_bytes() == CONTENT
+    assert waits() == [7, 1, 2, pytest.approx(50, abs=10)]
+
+
+@pytest.mark.parametrize(("wait", "n_requests"), [(None, 5), ("3600", 1)])
+def test_a_host_that_stays_busy_is_given_up_once(served, server, waits, wait, n_requests):
+    server.refusals += [(503, wait)] * 20
+    for _ in range(2):
+        assert "HTTP 503" in failure(served("busy"))
+    assert (len(server.requests), sum(waits()) < 10) == (n_requests, True)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [b"\xef\xbb\xbf\n<!DOCTYPE HTML>", b'<?xml version="1.0"?>\n<!-- a\nb --><html lang="en">'],
+)
+def test_a_web_page_is_no_data_even_where_no_hash_is_known(served, server, page):
+    file, server.files["a.bin"] = served("good", sha256=None), page
+    assert "a web page" in failure(file)
+    assert not list(file.location.parent.iterdir())
+    place(file, page)  # As an earlier release kept it.
+    server.files["a.bin"] = b"<rows><row>1</row></rows>"
+    assert file.locate().read_bytes() == server.files["a.bin"]
+
+
+def test_a_download_respects_the_umask(served, shared_umask):
+    assert served("good").locate().stat().st_mode & 0o777 == 0o664
+
+
+def test_a_damaged_copy_makes_way_only_for_a_good_one_and_is_kept(served):
     place(served(), b"old")
     assert "damaged" in failure(served("cut"))
     assert served().location.read_bytes() == b"old"
     assert served("good").locate().read_bytes() == CONTENT
+    assert [x.read_bytes() for x in served().location.parent.glob("*.damaged")] == [b"old"]
 
 
 def test_offline_uses_only_what_was_put_there_by_hand(served, server, monkeypatch):
@@ -133,7 +176,7 @@ def test_offline_can_be_switched_off(served, monkeypatch, value):
 @pytest.mark.parametrize("number", [errno.EROFS, errno.EACCES, errno.ENOSPC])
 def test_a_folder_that_cannot_be_written(served, server, monkeypatch, number):
     # Permission bits would not stop the superuser.
-    monkeypatch.setattr(tempfile, "NamedTemporaryFile", failing_with(number))
+    monkeypatch.setattr(tempfile, "mkdtemp", failing_with(number))
     message = failure(file := served("good", "good"))
     assert message.count(os.strerror(number)) == 1
     assert "MVBENCH_DATA" in message

@@ -28,14 +28,14 @@ def test_seeds_are_paired_within_a_dataset_and_datasets_overall(out):
     np.testing.assert_allclose(table.difference - table.low, half, rtol=1e-6)
 
 
-def test_the_released_columns_and_defaults_stay_and_the_tally_follows(out):
+def test_the_released_columns_stay_and_the_metric_is_the_boards(out):
     table = mvbench.compare("x", "y", out)
     assert list(table.columns) == [
         *("dataset", "first", "second", "pairs", "difference", "low", "high"),
         *("first marks", "second marks", "profile", "protocol", "metric"),
         *("wins", "ties", "losses", "wilcoxon p"),
     ]
-    assert table.iloc[-1, -6:].tolist() == ["blind", "nmi", 3, 0, 0, 2 / 2**3]
+    assert table.iloc[-1, -6:].tolist() == ["blind", "ami", 3, 0, 0, 2 / 2**3]
 
 
 def test_a_dataset_on_which_one_has_no_score_is_named(bench, out, caplog):

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tabulate import tabulate
 
+from mvbench import InputError
 from mvbench.evaluation.cells import SettingScores
 from mvbench.evaluation.findings import evaluate
 from mvbench.evaluation.rows import Spread
@@ -85,7 +86,7 @@ def test_published_and_outdated_rows_are_marked_in_every_file(tmp_path):
         for method, (value, flags) in methods.items()
     ]
     draw(tmp_path, cells)
-    files = [f for f in tmp_path.rglob("*.*") if f.name != "results.csv"]
+    files = [tmp_path / "README.md", tmp_path / "index.html", *tmp_path.glob("report/**/*.*")]
     assert {f.stem.rpartition("-")[2] for f in files} >= {"ranks", "time", "heat"}
     for file in files:
         text = file.read_text().replace(r"\textdegree{}", "°")
@@ -108,7 +109,7 @@ def test_published_and_outdated_rows_are_marked_in_every_file(tmp_path):
     assert set(pd.read_csv(tmp_path / "results.csv").method) == {"own", "old"}
 
 
-def test_the_file_of_sweeps_comes_and_goes_with_them_and_spares_the_users(tmp_path, caplog):
+def test_the_file_of_sweeps_comes_and_goes_with_them_and_spares_the_users(tmp_path):
     run = {"seed": 0, "status": "ok", "fit_seconds": 2.0}
     runs = [SettingScores(number=i, setting=f"x={i}", scores={"nmi": i / 4}, **run) for i in (0, 1)]
     sweep, file = scored("d", "a[x=0|1]", [0.0], sweep=tuple(runs)), tmp_path / "sweeps.csv"
@@ -122,7 +123,7 @@ def test_the_file_of_sweeps_comes_and_goes_with_them_and_spares_the_users(tmp_pa
     assert not file.exists()
 
     file.write_text("mine")
-    for cells in ([], [sweep]):
-        draw(tmp_path, cells)
-        assert file.read_text() == "mine"
-    assert caplog.text.count("is not mvbench's") == 1
+    draw(tmp_path, [])
+    with pytest.raises(InputError, match=r"sweeps\.csv is not mvbench's"):
+        draw(tmp_path, [sweep])
+    assert file.read_text() == "mine"

@@ -38,11 +38,13 @@ def test_an_unchanged_folder_is_not_read_again_and_says_the_same(bench):
 @pytest.mark.parametrize(
     "name", ["results.csv", "README.md", "index.html", "report/tables/full-d.blind.tex"]
 )
-def test_an_edited_or_deleted_file_is_made_again(out, name):
+def test_a_deleted_file_is_made_again_and_an_edited_one_by_force(out, name):
     before = contents(out)
     (out / name).write_bytes((out / name).read_bytes().replace(b"9", b"8"))
+    with pytest.raises(mvbench.InputError, match="has changed since"):
+        mvbench.report(out)
     assert contents(out) != before
-    mvbench.report(out)
+    mvbench.report(out, force=True)
     assert contents(out) == before
     (out / name).unlink()
     mvbench.report(out)
@@ -56,7 +58,7 @@ def test_an_edited_figure_is_drawn_again(tmp_path):
     before = contents(tmp_path)
     [figure] = tmp_path.glob("report/figures/*gains*")
     figure.write_bytes(figure.read_bytes().replace(b"oracle", b"ORACLE"))
-    mvbench.report(tmp_path)
+    mvbench.report(tmp_path, force=True)
     assert contents(tmp_path) == before
 
 

@@ -31,7 +31,7 @@ def test_a_manifest_gives_the_same_data_and_can_be_edited(bench):
     manifest.write_text(content.replace('"a.csv",', "") + 'name = "mine"\n')
     assert_holds(mvbench.load_dataset(manifest), [B])
     assert mvbench.describe(manifest).name == "mine"
-    for name, cause in [("kept/study.toml", "exists"), ("data/a.csv", ".toml")]:
+    for name, cause in [("kept/study.toml", "has changed"), ("data/a.csv", ".toml")]:
         assert cause in bench.cli("describe", "data", "--save", name).err
 
 

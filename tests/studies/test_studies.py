@@ -13,7 +13,7 @@ from PIL import Image
 
 import mvbench
 from mvbench.evaluation.published import published_cells
-from mvbench.reports.studies import write_study
+from mvbench.reports.studies import study_output, write_study
 from mvbench.settings import PROFILES
 from mvbench.store.folder import Store
 from mvbench.store.records import Cell, now
@@ -152,7 +152,9 @@ def test_embeddings_falls_back_on_the_published_board(bench):
 def test_a_figures_pdf_embeds_truetype_and_no_type_3_font(tmp_path):
     figure = Figure((2, 2))
     figure.suptitle("λ and $x^2$")
-    write_study(tmp_path, "fonts", "", PROFILES["quick"], [Plot("text", "Text", figure)])
+    write_study(
+        study_output(tmp_path, "."), "fonts", "", PROFILES["quick"], [Plot("text", "Text", figure)]
+    )
     pdf = (tmp_path / "text.pdf").read_bytes()
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf

@@ -149,3 +149,44 @@ def test_the_rows_of_a_preview_go_out_and_come_back(bench):
         found = stored["view_0"][:, 0]
     table = mvbench.import_predictions(found, data, "theirs", "out", profile="quick")
     assert (len(found), set(table.query("metric == 'nmi'").value)) == (600, {1})
+
+
+SORTED = np.arange(120) // 40
+NOISY = SORTED + np.random.RandomState(0).normal(size=120) / 2
+LINE = mvbench.MultiViewData([NOISY[:, None]], SORTED)
+
+
+def cut(values):
+    return np.digitize(values, [0.5, 1.5])
+
+
+def imported(bench, predictions, **options):
+    mvbench.import_predictions(predictions, LINE, "theirs", "out", **options)
+    [labels] = bench.labels().values()
+    return labels
+
+
+@pytest.mark.parametrize("order", ["shuffled", "dataset"])
+@pytest.mark.parametrize("place", ["x.npz", "far/away/x.npz"])
+def test_the_rows_of_an_export_are_put_back(bench, order, place):
+    """Release 0.2 exported in the dataset's order, and left no receipt."""
+    with np.load(mvbench.export(LINE, place, order=order)) as stored:
+        found = cut(stored["view_0"][:, 0])
+    assert imported(bench, found) == pd.factorize(cut(NOISY))[0].tolist()
+
+
+def test_blocks_of_an_export_never_pass_for_the_sorted_classes(bench):
+    mvbench.export(LINE, "data/x.npz")
+    with pytest.raises(mvbench.InputError, match=r"--order shuffled .* --order dataset"):
+        imported(bench, SORTED)
+    assert not (bench.folder / "out").exists()
+    assert normalized_mutual_info_score(SORTED, imported(bench, SORTED, order="shuffled")) < 0.1
+    assert imported(bench, SORTED, order="dataset", force=True) == SORTED.tolist()
+
+
+def test_predictions_that_fit_neither_order_are_taken_for_those_of_the_export(bench):
+    guess = np.random.RandomState(1).randint(3, size=120)
+    assert imported(bench, guess) == pd.factorize(guess)[0].tolist()
+    with np.load(mvbench.export(LINE, "x.npz")) as stored:
+        rows = pd.Index(NOISY).get_indexer(stored["view_0"][:, 0])
+    assert imported(bench, guess[rows], force=True) == pd.factorize(guess)[0].tolist()

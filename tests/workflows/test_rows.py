@@ -1,9 +1,12 @@
 """Listing, renaming and removing a folder's rows."""
 
+import io
 import json
 import shutil
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -102,3 +105,42 @@ def test_rows_of_format_1_are_renamed_and_packed_with_their_scores(bench):
     bench.cli("rename", "dcca-short", "dcca[epochs=2]", "--out", "out")
     assert bench.results().equals(before)
     assert not list(bench.folder.glob("out/runs/*/*.json"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "options", "left"), [("n", [], 3), ("", [], 3), ("y", [], 2), ("", ["--yes"], 2)]
+)
+def test_remove_asks_first_on_a_terminal(bench, out, monkeypatch, answer, options, left):
+    monkeypatch.setattr("sys.stdin", terminal := io.StringIO(answer))
+    terminal.isatty = lambda: True
+    finished = bench.cli("remove", "y", "--out", "out", *options)
+    assert ("Delete 2 runs of y" in finished.err + finished.out) == (not options)
+    assert (finished.status, len(listed(bench))) == (left - 2, left)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["rename x z --version x", "remove x -d a -d b"])
+def test_a_change_that_was_killed_is_finished_by_repeating_it(bench, out, command):
+    def change(folder):
+        return bench.cli(*command.split(), "--out", folder).status
+
+    def dying(real):
+        def step(path, *given, **named):
+            done = real(path, *given, **named)
+            if ".pack" in (path.suffix, *(Path(x).suffix for x in given)) and not next(lives):
+                raise KeyboardInterrupt
+            return done
+
+        return step
+
+    assert change(shutil.copytree(out, "whole")) == 0
+    for n_steps in count():
+        folder, lives = shutil.copytree(out, f"killed{n_steps}"), count(n_steps, -1)
+        with mock.patch.multiple(Path, replace=dying(Path.replace), unlink=dying(Path.unlink)):
+            if change(folder) == 0:
+                break
+        assert change(folder) == 0
+        assert bench.results(folder).equals(bench.results("whole"))
+        assert len(bench.all_records(folder)) == len(bench.all_records("whole"))
+        assert change(folder) == 2
+    assert n_steps > 2

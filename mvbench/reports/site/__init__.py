@@ -12,11 +12,10 @@ from mvbench.reports.site.board import board_page
 from mvbench.reports.site.front import front_page
 from mvbench.reports.site.method import method_page
 from mvbench.reports.site.ranking import ranking_page
-from mvbench.store.files import write_if_changed
 
 
-def write_site(out: Path, findings: Findings, texts: Sequence[BoardText]) -> None:
-    """``texts`` are those of the boards, in their order."""
+def site_files(out: Path, findings: Findings, texts: Sequence[BoardText]) -> dict[str, str]:
+    """By their paths from ``out``. ``texts`` are those of the boards, in their order."""
     assets = Assets(out)
     leads = {(part.profile, part.track): part.leads for part in findings.profiles}
     for board, text in zip(findings.boards, texts, strict=True):
@@ -30,8 +29,8 @@ def write_site(out: Path, findings: Findings, texts: Sequence[BoardText]) -> Non
         assets.page(
             addresses.of_method(career.profile, career.method), method_page(career, findings)
         )
-    write_if_changed(out / "index.html", front_page(findings, study_pages(out), assets))
-    assets.remove_outdated()
+    front = front_page(findings, study_pages(out), assets)
+    return assets.files | {"index.html": front}
 
 
 def study_pages(out: Path) -> list[Path]:

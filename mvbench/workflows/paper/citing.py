@@ -2,9 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
-from mvbench.errors import InputError
 from mvbench.evaluation.boards import Board, plain_name
 from mvbench.evaluation.published import published_version
 from mvbench.reports.paper import bibtex
@@ -13,16 +11,13 @@ from mvbench.selection.methods import choose_method
 from mvbench.selection.references import Reference, filed_references, plain_reference
 from mvbench.selection.registry import Kind, Registry
 from mvbench.selection.tuned import SUFFIX
-from mvbench.store.files import write_atomically
 from mvbench.workflows.paper.material import Material, Wanted
 
 log = logging.getLogger("mvbench")
 
 
-def bibliography(wanted: Wanted, path: Path | None) -> str:
+def bibliography(wanted: Wanted) -> str:
     """For what ``table`` shows with these options. What is installed needs no runs to be named."""
-    if path and path.is_file() and not path.read_bytes().startswith(bibtex.HEADER.encode()):
-        raise InputError(f"{path} is not mvbench's and would be replaced. Give another name.")
     material = Material(wanted)
     registry, members = material.registry, material.members()
 
@@ -47,10 +42,7 @@ def bibliography(wanted: Wanted, path: Path | None) -> str:
             found.setdefault(_cited_name(kind, name), []).extend(references)
     if lacking := [name for name, references in found.items() if not references]:
         log.warning(f"There is no citation or credit for: {', '.join(lacking)}.")
-    text = bibtex.render(found)
-    if path:
-        write_atomically(path, text)
-    return text
+    return bibtex.render(found)
 
 
 def references_of(

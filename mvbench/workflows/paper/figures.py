@@ -13,7 +13,6 @@ from mvbench.evaluation.rows import summarise
 from mvbench.reports.paper import plots
 from mvbench.reports.paper.layout import Style
 from mvbench.settings import COMPLETE
-from mvbench.store.files import write_atomically
 from mvbench.workflows.paper.material import Material, Wanted
 
 KINDS = ("sensitivity", "convergence", "missing")
@@ -29,15 +28,16 @@ def make_figure(
     style: Style,
     parameters: Sequence[str] = (),
     terms: Sequence[str] = (),
-) -> str:
-    """Write the figure, and return a caption for it."""
+) -> tuple[bytes, str]:
+    """The figure in the format of ``path``, and a caption for it."""
     _check(kind, path, wanted, parameters, terms)
+    material = Material(wanted, for_figure=True)
     if kind == "missing":
-        excerpt, plot = _missing(Material(wanted), style)
+        excerpt, plot = _missing(material, style)
     elif kind == "sensitivity":
-        excerpt, plot = _sensitivity(Material(wanted), parameters, style)
+        excerpt, plot = _sensitivity(material, parameters, style)
     else:
-        excerpt, plot = _convergence(Material(wanted), terms, style)
+        excerpt, plot = _convergence(material, terms, style)
     style.check([*excerpt.methods, *excerpt.datasets, *(x.name for x in excerpt.metrics)])
     if len(plot.panels) > MOST_PANELS:
         raise InputError(
@@ -46,8 +46,7 @@ def make_figure(
         )
     from mvbench.reports.paper.drawing import draw
 
-    write_atomically(path, draw(plot, path.suffix.lower().removeprefix("."), style.across))
-    return plot.caption
+    return draw(plot, path.suffix.lower().removeprefix("."), style.across), plot.caption
 
 
 def _check(

@@ -26,7 +26,7 @@ from mvbench.selection.tuned import HELD_OUT, SUFFIX, tuned_keys
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.folder import holding_runs
 from mvbench.store.records import Cell
-from mvbench.workflows.report import Stored, on_boards, open_store, score_stored
+from mvbench.workflows.report import Stored, on_boards, open_store, score_stored, shown_metrics
 
 #: What papers print.
 METRICS = ("accuracy", "nmi", "ari")
@@ -82,7 +82,8 @@ class Wanted:
 class Material:
     """The stored and the published cells of one profile. Only those asked for are scored."""
 
-    def __init__(self, wanted: Wanted) -> None:
+    def __init__(self, wanted: Wanted, *, for_figure: bool = False) -> None:
+        self._for_figure = for_figure
         self.wanted, self.registry = wanted, Registry(wanted.plugins)
         self._scorer, folder = Scorer.of(self.registry), wanted.folder
         at_hand = wanted.out is not None or (folder / "runs").is_dir()
@@ -189,6 +190,9 @@ class Material:
         if self.wanted.track == "unknown-k":
             # More clusters would buy the others.
             usual = [name for name, metric in known.items() if metric.adjusted]
+        if self._for_figure:
+            # A figure may have room for the first alone.
+            usual.insert(0, shown_metrics(self._scorer, self.registry, None)[0].name)
         return [known[name] for name in dict.fromkeys(self.wanted.metrics or usual or known)]
 
     def _lack(self, stored: Iterable[Cell], clause: str) -> str:

@@ -13,7 +13,6 @@ from mvbench.evaluation.paper.sweeps import setting_cells
 from mvbench.reports.paper import latex, markdown, spreadsheet, tables
 from mvbench.reports.paper.layout import PaperTable, Style
 from mvbench.selection.registry import Kind
-from mvbench.store.files import write_atomically
 from mvbench.workflows.paper.citing import references_of
 from mvbench.workflows.paper.material import Material, Wanted
 
@@ -57,12 +56,8 @@ def make_table(wanted: Wanted, request: TableRequest, style: Style) -> str:
         table = _cited(table, material, excerpt, request.kind)
     if request.written_as == "latex":
         stem = re.sub(r"[^A-Za-z0-9-]+", "-", request.path.stem if request.path else request.kind)
-        text = latex.render(table, f"tab:{stem}", style.across)
-    else:
-        text = csv if request.written_as == "csv" else markdown.render(table)
-    if request.path:
-        write_atomically(request.path, text)
-    return text
+        return latex.render(table, f"tab:{stem}", style.across)
+    return csv if request.written_as == "csv" else markdown.render(table)
 
 
 def _evaluated(
