@@ -46,9 +46,9 @@ class MultiViewData:
     """Views of the same samples, and their true classes if those are known.
 
     Construction checks and tidies the input. Views become float64, dense or CSR. Labels of any
-    type become 0 … k−1, with the originals in ``class_names``. A row that is all NaN is a missing
-    view: ``present`` records it and the row is set to zero. Other NaN cells get their column's
-    mean, and ``notes`` says so.
+    type become 0 … k−1, with the originals in ``class_names``, and a missing label becomes −1. A
+    row that is all NaN is a missing view: ``present`` records it and the row is set to zero. Other
+    NaN cells get their column's mean, and ``notes`` says so. Data frames are paired by index.
     """
 
     views: list[View]
@@ -71,7 +71,8 @@ class MultiViewData:
         if not isinstance(self.views, list | tuple) or not self.views:
             raise InputError("The views must be a list of one or more 2-D arrays.")
         names = tuple(self.view_names) or tuple(f"view {i + 1}" for i in range(len(self.views)))
-        views = [_as_view(view, name) for view, name in zip(self.views, names, strict=True)]
+        *given, labels = paired_by_index([*self.views, self.labels], [*names, "the labels"])
+        views = [_as_view(view, name) for view, name in zip(given, names, strict=True)]
         lengths = [view.shape[0] for view in views]
         if len(set(lengths)) > 1:
             found = ", ".join(f"{name} has {n}" for name, n in zip(names, lengths, strict=True))
@@ -95,8 +96,8 @@ class MultiViewData:
             "image_shapes": _checked_image_shapes(self.image_shapes, views),
             "notes": tuple(notes),
         }
-        if self.labels is not None:
-            tidied["labels"], classes = _encode_labels(self.labels, lengths[0])
+        if labels is not None:
+            tidied["labels"], classes = _encode_labels(labels, lengths[0], len(self.class_names))
             tidied["class_names"] = tuple(self.class_names) or classes
         for field, value in tidied.items():
             object.__setattr__(self, field, value)
@@ -127,16 +128,48 @@ class MultiViewData:
     def take(self, rows: np.ndarray) -> Self:
         """The same data, for the given rows in the given order."""
         labels = None if self.labels is None else self.labels[rows]
+        classes = () if labels is None else np.unique(labels[labels >= 0])
         return replace(
             self,
             views=[
                 take_rows(x, kind, rows) for x, kind in zip(self.views, self.kinds, strict=True)
             ],
-            labels=labels,
-            class_names=() if labels is None else [self.class_names[c] for c in np.unique(labels)],
+            labels=labels if len(classes) else None,
+            class_names=[self.class_names[c] for c in classes],
             present=None if self.present is None else self.present[rows],
             ids=None if self.ids is None else [self.ids[row] for row in rows],
         )
+
+
+def paired_by_index(parts: Sequence[Any], names: Sequence[str]) -> list[Any]:
+    """Put the rows of every data frame and series in the order of the first one's index."""
+    frames = {i: x for i, x in enumerate(parts) if isinstance(x, pd.DataFrame | pd.Series)}
+    paired = list(parts)
+    if not frames:
+        return paired
+    first, index = next((names[i], x.index) for i, x in frames.items())
+    for i, frame in frames.items():
+        own = frame.index
+        counted = any(x.equals(pd.RangeIndex(len(x))) for x in (own, index))
+        if own.equals(index) or (counted and not own.isin(index).any()):
+            continue
+        if not (own.is_unique and index.is_unique) or len(own.symmetric_difference(index)):
+            odd = [
+                *own.symmetric_difference(index),
+                *own[own.duplicated()],
+                *index[index.duplicated()],
+            ]
+            raise InputError(
+                f"The indexes of {first} and {names[i]} do not list the same samples once each: "
+                f"see {odd[0]!r}. Reindex them alike, or give arrays to pair the rows by position."
+            )
+        paired[i] = frame.loc[index]
+    for i, frame in frames.items():
+        columns = getattr(frame, "columns", index[:0])
+        # A graph or a kernel has the samples along both axes.
+        if len(columns) == len(index) and set(columns) == set(index) and columns.is_unique:
+            paired[i] = paired[i].loc[:, index]
+    return paired
 
 
 def take_rows(view: View, kind: Kind, rows: np.ndarray) -> View:
@@ -154,13 +187,23 @@ def mostly_zero(view: View) -> bool:
     return bool(np.count_nonzero(values) < 0.1 * np.prod(np.shape(view)))
 
 
+def is_symmetric(matrix: View) -> bool:
+    """Whether a square matrix equals its transpose up to rounding, and is not all zero."""
+    matrix = (
+        sparse.csr_matrix(matrix, dtype=float)
+        if sparse.issparse(matrix)
+        else np.nan_to_num(1.0 * matrix)
+    )
+    return bool(abs(matrix - matrix.T).max() < 1e-6 * abs(matrix).max())
+
+
 def kind_by_values(view: View, present: np.ndarray | None = None) -> Kind:
     """What a view is, if nothing but its values says so."""
     rows = view if present is None or present.all() else view[present]
     thin = mostly_zero(rows) and bool(np.min(rows) >= 0)
     if view.shape[0] == view.shape[1] and rows.shape[0] > 2:
         block = rows if rows is view else rows[:, present]
-        if abs(block - block.T).max() < 1e-6 * abs(block).max():
+        if is_symmetric(block):
             values = block.data if sparse.issparse(block) else block
             if thin or np.isin(values, (0, 1)).all():
                 return "graph"
@@ -196,6 +239,8 @@ def _as_view(values: Any, name: str) -> View:
                 view = view.copy()
                 view.sum_duplicates()
         else:
+            if isinstance(values, pd.DataFrame):
+                values = values.to_numpy(np.float64, na_value=np.nan)
             view = np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not a table of numbers: {error}.") from error
@@ -266,15 +311,15 @@ def _checked_image_shapes(shapes: ImageShapes | None, views: list[View]) -> Imag
     return tuple(shapes)
 
 
-def _encode_labels(labels: Any, n_samples: int) -> tuple[np.ndarray, tuple[str, ...]]:
+def _encode_labels(labels: Any, n_samples: int, n_named: int) -> tuple[np.ndarray, tuple[str, ...]]:
     values = np.asarray(labels)
     if values.size != n_samples or n_samples not in values.shape:
         raise InputError(f"There are {n_samples} samples, but labels of shape {values.shape}.")
     codes, classes = pd.factorize(values.ravel(), sort=True)
-    if (unknown := np.flatnonzero(codes < 0)).size:
-        raise InputError(
-            f"{unknown.size} samples have no label, the first being sample {unknown[0] + 1}. "
-            "Label them or remove them."
-        )
+    if not len(classes):
+        raise InputError("No sample has a label. Give labels, or None.")
+    # −1 is a class like any other, unless it is the one that has no name.
+    if n_named and len(classes) == n_named + 1 and classes[0] == -1:
+        codes, classes = np.maximum(codes - 1, -1), classes[1:]
     names = (str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in classes)
     return codes.astype(np.int64), tuple(names)

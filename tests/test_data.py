@@ -38,7 +38,7 @@ def test_gaps_get_the_column_mean_and_empty_rows_are_missing_views(seed, as_spar
         ([np.array([["a"]])], None, "not a table of numbers"),
         ([np.array([[1.0], [np.nan]])], None, "no view at all"),
         ([np.ones((3, 2))], [1, 2], "labels of shape"),
-        ([np.ones((3, 2))], [1, np.nan, 2], "have no label"),
+        ([np.ones((3, 2))], [np.nan] * 3, "No sample has a label"),
         (np.ones((3, 2)), None, "must be a list"),
     ],
 )

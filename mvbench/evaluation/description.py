@@ -54,7 +54,8 @@ def describe_data(
     keys = [_row_keys(view) for view in data.views]
     qualities = estimate_graph_quality(data)
     labelled = data.labels is not None
-    sizes = np.bincount(data.labels).tolist() if labelled else []
+    known = data.labels[data.labels >= 0] if labelled else np.zeros(0, int)
+    sizes = np.bincount(known).tolist()
     return Description(
         name=name,
         n_samples=data.n_samples,
@@ -62,9 +63,7 @@ def describe_data(
         kinds=list(data.kinds),
         n_classes=data.n_classes,
         class_sizes=dict(zip(data.class_names, sizes, strict=False)),
-        sorted_by_class=int(np.count_nonzero(np.diff(data.labels))) < len(sizes)
-        if labelled
-        else None,
+        sorted_by_class=int(np.count_nonzero(np.diff(known))) < len(sizes) if labelled else None,
         duplicate_samples=data.n_samples - len(np.unique(np.column_stack(keys), axis=0)),
         content_hash=content_hash,
         views=[

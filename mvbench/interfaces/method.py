@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from mvbench.data import DataShape, View
 from mvbench.errors import InputError, UnsupportedError
+from mvbench.interfaces.frames import TAKE_VIEWS, TakesFrames
 
 
 class Method(ClusterMixin, BaseEstimator):
@@ -24,7 +25,11 @@ class Method(ClusterMixin, BaseEstimator):
 
     A method may also define ``fit_seeds(views, seeds, **inputs)``, which does the work that the
     seeds share and returns an iterator of one fitted estimator per seed. Each must have the labels
-    of a lone fit. ``StagedMethod`` provides it.
+    of a lone fit. ``StagedMethod`` provides it. And it may define ``work(shape)``, the
+    multiply-adds of a fit, by which ``device=auto`` decides.
+
+    Data frames reach ``fit`` and ``predict`` as arrays, with their rows in the order of the first
+    one's index, and their columns in the order that ``fit`` got.
     """
 
     name: ClassVar[str]
@@ -65,6 +70,12 @@ class Method(ClusterMixin, BaseEstimator):
     depends_on: ClassVar[Sequence[str]] = ()
 
     labels_: np.ndarray
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        for name, fits in TAKE_VIEWS.items():
+            if inspect.isfunction(function := vars(cls).get(name)):
+                setattr(cls, name, TakesFrames(function, fits=fits))
 
     def fit(self, views: list[View], y: None = None) -> Self:
         """Cluster the samples, which are the rows of every view, and set ``labels_``."""

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler, scale
+from sklearn.preprocessing import StandardScaler, maxabs_scale, minmax_scale, scale
 
 from mvbench.data import Kind, View, kind_by_values, mostly_zero
 from mvbench.numerics.components import principal_components as principal_components
@@ -49,8 +49,10 @@ def scale_view(view: View, kind: Kind | None = None, *, keep_sparse: bool = Fals
     A sparse view stays so if it is mostly zero, or on request; it is then not centred.
     """
     kind = kind or view_kinds([view])[0]
-    if kind in ("categories", "kernel"):
+    if kind == "kernel":
         return view
+    if kind == "categories":
+        return maxabs_scale(view) if sparse.issparse(view) else minmax_scale(view)
     if kind in LIKE_TEXT:
         return by_measured_rows(view, _weighted_terms)
     if kind in ("rna", "protein", "abundances"):

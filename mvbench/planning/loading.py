@@ -100,6 +100,7 @@ def _kept_rows(labels: np.ndarray, profile: Profile) -> np.ndarray:
     if (max_rows := profile.max_rows) is None or len(labels) <= max_rows:
         return np.arange(len(labels))
     order = np.random.RandomState(0).permutation(len(labels))
+    labels = labels - labels.min()  # The samples without a label keep their share too.
     shares = np.maximum(np.round(np.bincount(labels) * max_rows / len(labels)).astype(int), 2)
     while profile.strict and shares.sum() > max_rows and shares.max() > 2:
         shares[shares.argmax()] -= 1

@@ -1,5 +1,6 @@
 """Reading users' own data: ``formats`` gives arrays and tables, and ``roles`` says what each is."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,9 @@ def read_files(
     """Read files and folders as one dataset. Every problem is an ``InputError``."""
     chosen = Options.parse(options)
     try:
-        return decide(load(paths, chosen, readers), purpose)
+        # What a library would warn of is either harmless, or a note or an error of our own.
+        with warnings.catch_warnings(action="ignore"):
+            return decide(load(paths, chosen, readers), purpose)
     except InputError as error:
         if len(paths) != 1 or paths[0].name in str(error):
             raise
@@ -40,6 +43,7 @@ def read_files(
 def read_objects(data: Any, options: Typed, purpose: Purpose) -> Reading:
     """Read an AnnData, a MuData, a data frame, or a list or dict of those and of arrays."""
     contents = Contents(Options.parse(options))
-    for name, value in flatten(data):
-        contents.add(name or "X", value)
-    return decide(contents, purpose)
+    with warnings.catch_warnings(action="ignore"):
+        for name, value in flatten(data):
+            contents.add(name or "X", value)
+        return decide(contents, purpose)

@@ -1,7 +1,7 @@
 """What a name suggests about a role. It counts only where the structure leaves the role open."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 
 def words(name: str) -> list[str]:
@@ -44,6 +44,10 @@ suggests_remarks = _vocabulary(_REMARK)
 suggests_covariate = _vocabulary(
     f"{_PERSONAL}|{_REMARK}|n|count|dose|year|visit|flag|leiden|louvain|rep(licate)?s?"
 )
+suggests_batches = _vocabulary("batch(es)?|run|plate|lane|site|cent(re|er)|flowcell|library")
+suggests_abundances = _vocabulary(
+    "abundances?|intensit(y|ies)|lfq|ibaq|(metabol|proteom|microbio)[a-z]*|otus?|asvs?|taxa"
+)
 suggests_source = _vocabulary("donor|mouse|individual")
 suggests_prose = _vocabulary("readme|licen[cs]e|notes|citation|changelog|legend|about", "readme")
 _suggests_samples = _vocabulary(
@@ -55,10 +59,14 @@ _suggests_features = _vocabulary(
     "(id|name)?|symbol|ens[a-z]*[gt]|ensembl|mir(na)?|hsa|cg|taxon|dim|pc|compound|lipid"
     "|length|start|end"
 )
+_TALLY = re.compile(
+    "(x?_+|n_|unassigned_)?(no_?features?|ambigu(ous|ity)|too_low_aqual|not_aligned|unmapped"
+    "|alignment_not_unique|multi_?mapping|unintegrated|ungrouped)|unassigned_[a-z_]+"
+)
 _KINDS = {
     "protein": _vocabulary("prot(eins?)?|adt|antibody"),
     "peaks": _vocabulary("peaks|atac"),
-    "rna": _vocabulary("m?rna|gex"),
+    "rna": _vocabulary("(m|sc|sn|mi)?rna(seq)?|gex|tpm|[fr]pkm|rsem"),
 }
 
 
@@ -85,6 +93,13 @@ def kind_of(name: str) -> str:
     """``rna``, ``protein`` or ``peaks``, if a view's name says so."""
     name = name.lower().replace("gene expression", "rna")
     return next((kind for kind, suggests in _KINDS.items() if suggests(name)), "")
+
+
+def tallies_among(features: Sequence[str]) -> list[int]:
+    """Where HTSeq, STAR, featureCounts or HUMAnN count the reads that went to no feature."""
+    found = [i for i, name in enumerate(features) if _TALLY.fullmatch(name.lower())]
+    # In a vocabulary, "ambiguous" and "unmapped" are words.
+    return found if any("_" in features[i] or features[i].isupper() for i in found) else []
 
 
 def suggests_bookkeeping(name: str) -> bool:

@@ -13,14 +13,14 @@ Typed: TypeAlias = Mapping[str, str | list[str]]
 #: Scoring needs labels; describing needs none, but asks where they are in doubt; clustering not.
 Purpose: TypeAlias = Literal["score", "describe", "cluster"]
 
-_LISTS = ("views", "ignore", "features", "transpose", "long", "missing")
+_LISTS = ("views", "ignore", "features", "transpose", "long", "missing", "kinds")
 _WORDS = {
     "samples": {"rows": "rows", "columns": "columns"},
     "sep": {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"},
     "decimal": {"point": ".", "comma": ","},
     "unlisted": {"zero": "zero", "missing": "missing"},
 }
-TABLES_ONLY = ("features", "header", "sep", "decimal", "encoding", "transpose", "missing")
+TABLES_ONLY = ("header", "sep", "decimal", "encoding", "transpose", "missing")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Options:
     long: tuple[str, ...] = ()
     unlisted: str = ""
     missing: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, typed: Typed) -> Self:

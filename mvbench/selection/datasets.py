@@ -65,7 +65,7 @@ class DatasetChoice:
         if not isinstance(source := self.source, UserFiles):
             return []
         files = readers.source_files(source.paths, source.formats)
-        return [file.resolve() for file in (*files, *self.named_after) if file.is_file()]
+        return [file.resolve() for file in (*files, *filter(Path.is_file, self.named_after))]
 
 
 @dataclass

@@ -121,7 +121,6 @@ def test_the_message_names_the_option_that_settles_it(mat, case):
         ({"a": A, "b": B[:-1], "Y": Y}, {"views": "a+b"}, "differ in their number of samples"),
         ({"X": cell(A, B), "Y": Y[:-1]}, {}, "29 labels"),
         ({"X": cell(A, B), "Y": Y[:-1]}, {"labels": "Y"}, "each of the 30 samples"),
-        ({"X": cell(A, B), "Y": np.where(Y == 0, np.nan, Y)}, {}, "no label"),
         ({"X": cell(A, np.where(B > 1, np.inf, B)), "Y": Y}, {}, "infinite"),
         ({"X": cell(A, B * 1j), "Y": Y}, {}, "complex"),
         ({"X": cell(A, B)}, {}, "labels="),

@@ -102,10 +102,11 @@ def test_a_10x_folder(tmp_path, start, end):
     LABELS.set_axis(NAMES)[::-1].to_csv(tmp_path / "types.csv")
     reading = read_files([tmp_path], {}, "score")
     assert_holds(reading.data, (COUNTS[:, :7], COUNTS[:, 7:10]))
-    assert (reading.kinds, reading.features) == (["rna", "protein"], [GENES[:7], GENES[7:10]])
+    assert reading.data.kinds == ("rna", "protein")
+    assert reading.features == [GENES[:7], GENES[7:10]]
     assert all(map(sparse.issparse, reading.data.views))
     write("barcodes", pd.Series(NAMES[1:]))
-    assert "30 barcodes" in refusal(tmp_path)
+    assert "barcodes.tsv" in refusal(tmp_path)
 
 
 @pytest.mark.slow
@@ -126,10 +127,7 @@ def test_anndata_on_disk_and_in_memory(tmp_path, annotated):
         assert_holds(reading.data, (COUNTS, B))
         assert sparse.issparse(reading.data.views[0])
         assert (reading.data.ids, reading.features) == (NAMES, [GENES, list(RIGHT)])
-        assert (reading.kinds[1], list(reading.aside)) == (
-            "protein",
-            ["cell_type", "depth", "leiden"],
-        )
+        assert list(reading.aside) == ["cell_type", "depth", "leiden"]
         assert {"X_umap", "spatial", "layers.scaled", "uns.made"} < set(reading.left_out)
     assert data.X.dtype == "f4"
     assert_holds(load(path, views="layers.scaled+spatial"), (COUNTS / 2, A[:, 2:]))
@@ -144,7 +142,7 @@ def test_anndata_with_several_types_of_features_or_files(tmp_path, annotated):
     annotated(B, RIGHT)[SHUFFLE].copy().write_h5ad(tmp_path / "rna.h5ad")
     reading = read_files([tmp_path], {}, "score")
     assert_holds(reading.data)
-    assert (reading.data.view_names, reading.kinds) == (("adt", "rna"), ["protein", "rna"])
+    assert (reading.data.view_names, reading.data.kinds) == (("adt", "rna"), ("features",) * 2)
 
 
 @pytest.mark.slow
@@ -159,7 +157,6 @@ def test_mudata_whose_modalities_lack_cells(tmp_path, annotated):
         data = reading.data.take(np.array([reading.data.ids.index(name) for name in NAMES]))
         assert_holds(data, (A * PRESENT[:, :1], B * PRESENT[:, 1:]))
         np.testing.assert_array_equal(data.present, PRESENT)
-        assert reading.kinds == ["rna", "peaks"]
 
 
 @pytest.mark.slow
@@ -243,7 +240,7 @@ def test_data_frames_in_memory():
     reading = read_objects({"body": left, "rna": right.iloc[SHUFFLE]}, {}, "describe")
     assert_holds(reading.data)
     assert (reading.data.ids, reading.data.view_names) == (NAMES, ("body", "rna"))
-    assert (reading.kinds, reading.aside["diet"].tolist()) == (["", "rna"], WORDS.tolist())
+    assert reading.aside["diet"].tolist() == WORDS.tolist()
     assert_holds(read_objects([A, left.iloc[:, 4:], RIGHT], {}, "describe").data)
     assert_holds(read_objects(left, {"labels": "none"}, "cluster").data, [A], None)
 

@@ -131,7 +131,7 @@ KEYED = LEFT.assign(id=IDS, label=Y)
 @pytest.mark.parametrize(
     ("tables", "cause"),
     [
-        ({"a": KEYED, "b": RIGHT.assign(id=["x", *IDS[1:]])}, "such as 'x'"),
+        ({"a": KEYED, "b": RIGHT.assign(id=[f"x{i}" for i in IDS])}, "such as 'x"),
         ({"a": KEYED, "b": RIGHT.assign(id=[IDS[1], *IDS[1:]])}, "more than once"),
         ({"a": KEYED, "b": RIGHT.assign(id=IDS[::-1]), "c": RIGHT}, "c.csv has none"),
         ({"a": KEYED, "b": RIGHT[:-1]}, "a.csv has 30, b.csv has 29"),
@@ -144,7 +144,6 @@ KEYED = LEFT.assign(id=IDS, label=Y)
         ({"a": text(TABLE.assign(v1_share=[f"{i}%" for i in Y]))}, "'0%'|'1%'|'2%'"),
         ({"a": CLEAN + "Total" + ",1" * 11}, "summary"),
         ({"a": CLEAN + "Mean" + ",1" * 11 + "\nSD" + ",1" * 11}, "summary"),
-        ({"a": TABLE.assign(label=["", *WORDS[1:]])}, "labels=none"),
         ({"train": TABLE[:15], "test": WIDE[15:]}, "parts with different samples"),
         ({"a": CLEAN.replace("\n", "\n" + "cm," * 11 + "\n", 1)}, "header=2"),
         ({"a": CLEAN.replace("\n", "\n" + "," * 11 + "name\n", 1)}, "Line 2"),

@@ -13,12 +13,13 @@ import h5py
 import numpy as np
 import pandas as pd
 from numpy.lib import format as npy
-from scipy import io, sparse
+from scipy import sparse
 
 from mvbench.errors import InputError
+from mvbench.readers.formats import cell_ranger
 from mvbench.readers.formats.contents import Contents
+from mvbench.readers.formats.mat73 import members
 from mvbench.readers.formats.memory import NUMBER
-from mvbench.readers.formats.single_cell import views_by_type
 from mvbench.readers.formats.variables import Table
 
 
@@ -64,60 +65,74 @@ def _measured(file: IO[bytes], path: Path, contents: Contents) -> Callable[[], n
 def load_parquet(path: Path, contents: Contents) -> pd.DataFrame:
     size = _library("pyarrow.parquet", "parquet", path).read_metadata(path)
     contents.budget.spend(2 * size.num_rows * size.num_columns * NUMBER, path.name)
-    frame = pd.read_parquet(path)
-    # An embedding is usually kept as one column of vectors.
-    for name in [n for n in frame if len(frame) and isinstance(frame[n].iloc[0], np.ndarray)]:
-        frame = frame.assign(
-            **pd.DataFrame(frame[name].tolist(), frame.index).add_prefix(f"{name}_")
-        )
-        del frame[name]
-    return frame
+    return pd.read_parquet(path)
 
 
 def load_anndata(path: Path, contents: Contents) -> Any:
-    def measure(_: str, node: Any) -> None:
-        contents.budget.spend(getattr(node, "nbytes", 0) * 3, path.name)
-
     joint = path.suffix.lower() == ".h5mu"
     library = _library("mudata" if joint else "anndata", "omics", path)
     with h5py.File(path, "r") as file:
-        file.visititems(measure)
-    data = library.read_h5mu(path) if joint else library.read_h5ad(path)
-    for part in data.mod.values() if joint else [data]:
-        # Here, so that the narrower numbers are freed before the next copy is made.
-        if sparse.issparse(part.X):
+        _charge(file, path, contents)
+    return _widened(library.read_h5mu(path) if joint else library.read_h5ad(path))
+
+
+def is_zarr(path: Path) -> bool:
+    return any((path / name).is_file() for name in (".zgroup", "zarr.json"))
+
+
+def load_zarr(path: Path, contents: Contents) -> Any:
+    store = _library("zarr", "omics", path).open_group(path, mode="r")
+    if "obs" not in store:
+        raise InputError(f"{path.name} is a zarr store, but not of an AnnData or a MuData.")
+    _charge(store, path, contents)
+    return _widened(
+        _library("mudata" if "mod" in store else "anndata", "omics", path).read_zarr(path)
+    )
+
+
+def load_hdf5(path: Path, contents: Contents) -> Any:
+    """Cell Ranger's layout, AnnData's, or else plain arrays."""
+    with h5py.File(path, "r") as file:
+        if {"obs", "var"} <= file.keys():
+            return load_anndata(path, contents)
+        _charge(file, path, contents)
+        groups = cell_ranger.matrices_in(file)
+        return cell_ranger.tables_of(groups) if groups else _arrays(file)
+
+
+def is_from_cell_ranger(path: Path) -> bool:
+    if not h5py.is_hdf5(path):
+        return False
+    with h5py.File(path, "r") as file:
+        return bool(cell_ranger.matrices_in(file))
+
+
+def _arrays(node: Any) -> Any:
+    if isinstance(node, h5py.Group):
+        return {name: _arrays(member) for name, member in members(node)}
+    return (
+        np.asarray(node.asstr("utf-8")[()], str)
+        if h5py.check_string_dtype(node.dtype)
+        else node[()]
+    )
+
+
+def _charge(group: Any, path: Path, contents: Contents) -> None:
+    """Charge a group of HDF5 or zarr to the budget."""
+    for node in map(group.get, group):
+        if hasattr(node, "keys"):
+            _charge(node, path, contents)
+        elif node is not None:
+            contents.budget.spend(3 * math.prod(node.shape or ()) * node.dtype.itemsize, path.name)
+
+
+def _widened(data: Any) -> Any:
+    """Here, so that the narrower numbers are freed before the next copy is made."""
+    for part in data.mod.values() if hasattr(data, "mod") else [data]:
+        if sparse.issparse(getattr(part, "X", None)):
             part.X = part.X.tocsr()
             part.X.data = part.X.data.astype(np.float64, copy=False)
     return data
-
-
-def companions(path: Path) -> list[Path]:
-    """The barcodes and features that Cell Ranger writes beside a matrix, if both are there."""
-    start, found, _ = path.name.partition("matrix.mtx")
-    names = [
-        f"{name}.tsv{end}" for name in ("barcodes", "features", "genes") for end in (".gz", "")
-    ]
-    files = [file for name in names if found and (file := path.with_name(start + name)).exists()]
-    return [files[0], files[-1]] if len({file.name[len(start)] for file in files}) > 1 else []
-
-
-def load_mtx(path: Path, contents: Contents) -> Any:
-    rows, columns, entries, *_ = io.mminfo(path)
-    contents.budget.spend((2 * entries + rows + columns) * NUMBER, path.name)
-    matrix = sparse.coo_matrix(io.mmread(path))
-    if not (files := companions(path)):
-        return matrix.tocsr()
-    if matrix.dtype.kind == "i" and matrix.data.min(initial=0) >= 0:
-        matrix.data = matrix.data.astype(np.min_scalar_type(matrix.data.max(initial=0)))
-    matrix = matrix.T.tocsr()
-    cells, genes = (pd.read_table(f, header=None, dtype=str, na_filter=False) for f in files)
-    if matrix.shape != (len(cells), len(genes)):
-        raise InputError(
-            f"{path.name} has {rows} features and {columns} barcodes, but the files beside it "
-            f"list {len(genes)} and {len(cells)}. Get all three from one run."
-        )
-    types = genes.get(2, ["Gene Expression"] * len(genes))
-    return views_by_type(matrix, cells[0], genes.get(1, genes[0]), types)
 
 
 def load_r(path: Path, contents: Contents) -> Any:

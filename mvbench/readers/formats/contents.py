@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mvbench.errors import InputError
 from mvbench.readers.formats.memory import Budget
 from mvbench.readers.formats.single_cell import tables_in
 from mvbench.readers.formats.variables import Table, Variable
@@ -84,13 +85,45 @@ def _leaves(name: str, value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         for i, item in enumerate(value if stacked is None else ()):
             yield from _leaves(f"{name or 'X'}{{{i + 1}}}", item)
     elif isinstance(value, pd.DataFrame | pd.Series):
-        yield name, Unread("empty") if value.empty else Table.of(pd.DataFrame(value), stem=key)
+        frame = _with_vectors_spread(pd.DataFrame(value))
+        yield name, Unread("empty") if value.empty else Table.of(frame, stem=key)
     elif isinstance(value, Table):
         yield name, replace(value, stem=key)
     elif isinstance(value, Unread | np.ndarray) or sparse.issparse(value):
         yield name, value
     else:
         yield name, Unread("neither an array nor a table")
+
+
+def _with_vectors_spread(frame: pd.DataFrame) -> pd.DataFrame:
+    """An embedding is often kept as one column of vectors, with a null where a sample lacks it."""
+    parts = {
+        at: _spread(frame.iloc[:, at])
+        for at in np.flatnonzero(frame.dtypes.map(lambda x: x.kind) == "O")
+    }
+    if not (spread := {at: part for at, part in parts.items() if part is not None}):
+        return frame
+    return pd.concat(
+        [frame.iloc[:, np.setdiff1d(range(frame.shape[1]), list(spread))], *spread.values()], axis=1
+    )
+
+
+def _spread(column: pd.Series) -> pd.DataFrame | None:
+    cells = enumerate(column.tolist())
+    rows = {i: x for i, x in cells if isinstance(x, list | tuple | np.ndarray) and len(x)}
+    rows = {i: np.hstack(list(x)) if np.ndim(x[0]) else np.asarray(x) for i, x in rows.items()}
+    if not rows or not isinstance(
+        next(iter(rows.values()))[0], np.number | np.bool_ | int | float | None
+    ):
+        return None
+    if len(lengths := sorted({len(row) for row in rows.values()})) > 1:
+        raise InputError(
+            f"The vectors in the column {column.name} have {lengths[0]} to {lengths[-1]} numbers. "
+            "Give them one length, or remove the column."
+        )
+    table = np.full((len(column), lengths[0]), np.nan)
+    table[list(rows)] = np.array(list(rows.values()), float)
+    return pd.DataFrame(table, column.index).add_prefix(f"{column.name}_")
 
 
 def _one_per_sample(cell: list[Any]) -> np.ndarray | None:

@@ -1,6 +1,5 @@
 """Which files a path stands for, and which loader takes each."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, product
@@ -11,7 +10,7 @@ import numpy as np
 
 from mvbench.errors import InputError, one_line
 from mvbench.interfaces.reader import Reader
-from mvbench.readers.formats import binary, mat, results, text
+from mvbench.readers.formats import binary, cell_ranger, mat, results, text
 from mvbench.readers.formats.contents import Contents, Unread, flatten
 from mvbench.readers.formats.variables import Table
 from mvbench.readers.names import listing, natural_key, suggests_facts, suggests_prose
@@ -20,6 +19,7 @@ from mvbench.readers.options import Options
 Loader = Callable[[Path, Contents], Any]
 
 _TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+_HDF5 = (".h5", ".hdf5")
 _OTHERS: dict[tuple[str, ...], Loader] = {
     (".mat",): mat.load_mat,
     (".npz",): binary.load_npz,
@@ -28,7 +28,9 @@ _OTHERS: dict[tuple[str, ...], Loader] = {
     (".parquet", ".pq"): binary.load_parquet,
     (".h5ad", ".h5mu"): binary.load_anndata,
     (".rds", ".rda", ".rdata"): binary.load_r,
-    (".mtx", ".mtx.gz"): binary.load_mtx,
+    cell_ranger.MATRIX_MARKET: cell_ranger.load_mtx,
+    _HDF5: binary.load_hdf5,
+    (".zarr",): binary.load_zarr,
 }
 
 
@@ -43,12 +45,17 @@ def _format(file: Path, readers: Sequence[Reader]) -> tuple[str, Loader] | None:
         for suffix in suffixes:
             if file.name.lower().endswith(suffix.lower()):
                 return file.name[: -len(suffix)], loader
-    return None
+    return (file.name, binary.load_zarr) if binary.is_zarr(file) else None
 
 
 def source_files(paths: Sequence[Path], readers: Sequence[Reader] = ()) -> list[Path]:
     """The files that a reading depends on: as given, and a folder's in natural order."""
-    return [file for file, why in _survey(paths, readers) if not why]
+    files = [file for file, why in _survey(paths, readers) if not why]
+    return list(dict.fromkeys([*files, *chain(*map(cell_ranger.companions, files))]))
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not binary.is_zarr(path)
 
 
 def _survey(paths: Sequence[Path], readers: Sequence[Reader]) -> list[tuple[Path, str]]:
@@ -56,14 +63,14 @@ def _survey(paths: Sequence[Path], readers: Sequence[Reader]) -> list[tuple[Path
     known = ", ".join(chain(_TABLES, *_OTHERS, *(reader.suffixes for reader in readers)))
     found = []
     for path in paths:
-        if path.is_dir():
+        if _is_folder(path):
             files = [file for file in path.iterdir() if not file.name.startswith((".", "~$"))]
             files.sort(key=lambda file: natural_key(file.name))
             inside = [(file, _why_not(file, readers)) for file in files]
             if all(why for _, why in inside):
                 raise InputError(f"The folder {path} holds no data files ({known}).")
             found += inside
-        elif not path.is_file():
+        elif not (path.is_file() or path.is_dir()):
             raise InputError(f"There is no file or folder {path}.")
         elif not _format(path, readers):
             raise InputError(f"{path.name} is of an unknown type. Save it as one of: {known}.")
@@ -75,8 +82,14 @@ def _survey(paths: Sequence[Path], readers: Sequence[Reader]) -> list[tuple[Path
 
 
 def _why_not(file: Path, readers: Sequence[Reader]) -> str:
-    if not file.is_file() or not _format(file, readers):
-        return "a folder" if file.is_dir() else "of an unknown type"
+    if _is_folder(file):
+        return "a folder"
+    if not (file.is_file() or file.is_dir()) or not (found := _format(file, readers)):
+        return "of an unknown type"
+    if found[1] is binary.load_hdf5:
+        # It may hold anything, such as a model; and Cell Ranger's may repeat a matrix beside it.
+        again = any(map(cell_ranger.companions, file.parent.iterdir()))
+        return "read only if its path is given" * (again or not binary.is_from_cell_ranger(file))
     prose = file.suffix.lower() in _TABLES and suggests_prose(file.stem) and text.is_prose(file)
     return "not a table of numbers" * prose
 
@@ -84,10 +97,11 @@ def _why_not(file: Path, readers: Sequence[Reader]) -> str:
 def load(paths: Sequence[Path], options: Options, readers: Sequence[Reader]) -> Contents:
     """All that the files hold. Those that ``ignore=`` names are not opened."""
     surveyed = _survey(paths, readers)
-    contents = Contents(options, left_out={file.name: why for file, why in surveyed if why})
     if len(set(surveyed)) < len(surveyed):
         raise InputError("The same file was given twice.")
-    taken = [other for file, _ in surveyed for other in binary.companions(file)]
+    taken = [other for file, _ in surveyed for other in cell_ranger.companions(file)]
+    unread = {file.name: why for file, why in surveyed if why and file not in taken}
+    contents = Contents(options, left_out=unread)
     formats = {f: found for f, why in surveyed if not why and (found := _format(f, readers))}
     formats = {file: found for file, found in formats.items() if file not in taken}
     aliases = {alias.lower(): f for f, (stem, _) in formats.items() for alias in (stem, f.name)}
@@ -117,11 +131,10 @@ def load(paths: Sequence[Path], options: Options, readers: Sequence[Reader]) -> 
 
 
 def _leaves(file: Path, loader: Loader, contents: Contents) -> list[tuple[str, Any]]:
-    if not file.stat().st_size:
+    if file.is_file() and not file.stat().st_size:
         raise InputError(f"{file.name} is empty.")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return flatten(loader(file, contents))
+        return flatten(loader(file, contents))
     except (InputError, MemoryError, PermissionError):
         raise
     except Exception as error:  # The parsers raise errors of every type on damaged input.

@@ -16,13 +16,13 @@ OPAQUE = Unread("a MATLAB object, which cannot be read: convert it with cellstr 
 
 def load_mat73(path: Path, budget: Budget) -> dict[str, Any]:
     with h5py.File(path, "r") as file:
-        roots = {name: node for name, node in _members(file) if not name.startswith("#")}
+        roots = {name: node for name, node in members(file) if not name.startswith("#")}
         for node in roots.values():
             _measure(node, budget, path.name)
         return {name: _plain(node) for name, node in roots.items()}
 
 
-def _members(group: h5py.Group) -> Iterator[tuple[str, Any]]:
+def members(group: h5py.Group) -> Iterator[tuple[str, Any]]:
     # Data behind a link to another file would escape the content hash.
     for name in group:
         if isinstance(group.get(name, getlink=True), h5py.HardLink):
@@ -41,7 +41,7 @@ def _elements(cell: h5py.Dataset) -> Iterator[Any]:
 def _measure(node: Any, budget: Budget, what: str) -> None:
     if isinstance(node, h5py.Group):
         budget.spend(int(node.attrs.get("MATLAB_sparse", 0)) * NUMBER, what)
-        for _, member in _members(node):
+        for _, member in members(node):
             _measure(member, budget, what)
     elif _is_cell(node):
         budget.spend(node.size * OBJECT, what)
@@ -57,7 +57,7 @@ def _plain(node: Any) -> Any:
     if "MATLAB_sparse" in node.attrs:
         return _sparse(node)
     if isinstance(node, h5py.Group):
-        return {name: _plain(member) for name, member in _members(node)}
+        return {name: _plain(member) for name, member in members(node)}
     is_text = node.attrs.get("MATLAB_class") in (b"char", "char")
     if node.attrs.get("MATLAB_empty"):
         return np.empty(0, dtype=str if is_text else float)

@@ -20,12 +20,15 @@ _TAGS = re.compile(r"multiplexing|crispr|^custom$|hashtag|(\b|_)htos?(\b|_)", re
 
 def tables_in(data: Any, own: str = "") -> tuple[dict[str, Any], list[str]]:
     """The tables by name, and the names of all else. ``own`` is the name of a modality."""
-    inside, ids = f"{own}." if own else "", data.obs_names.rename("id")
+    if getattr(data, "axis", 0) == 1:
+        return tables_in(_joined(data), own)
+    inside, obs = f"{own}." if own else "", _annotations(data)
+    ids = obs.index.rename("id")
     # MuData repeats its modalities' columns under longer names.
     pulled = [
         f"{name}:{key}" for name, part in getattr(data, "mod", {}).items() for key in part.obs
     ]
-    obs = data.obs.drop(columns=pulled, errors="ignore").set_axis(ids)
+    obs = obs.drop(columns=pulled, errors="ignore").set_axis(ids)
     tables = {f"{inside}obs": Table.of(obs, role="annotations", upright=True)}
     slots = ("obsp", "varm", "varp", "uns")
     rest = [f"{inside}{slot}.{key}" for slot in slots for key in getattr(data, slot)]
@@ -58,6 +61,49 @@ def tables_in(data: Any, own: str = "") -> tuple[dict[str, Any], list[str]]:
     for name, (matrix, features) in spare.items():
         tables[inside + name] = replace(_view(matrix, ids, features, inside + name), role="derived")
     return tables, rest
+
+
+def _joined(data: Any) -> Any:
+    """With ``axis=1``, a MuData's parts share their features and hold other cells."""
+    parts = dict(data.mod)
+    if all(hasattr(part, "mod") for part in parts.values()):
+        modalities = dict.fromkeys(name for part in parts.values() for name in part.mod)
+        return type(data)(
+            {x: _stacked({k: p.mod[x] for k, p in parts.items() if x in p.mod}) for x in modalities}
+        )
+    whole = _stacked(parts)
+    if data.n_obs == whole.n_obs:
+        shared = data.obs.set_axis(whole.obs_names)
+        whole.obs = whole.obs.join(
+            shared[[x for x in shared if x not in whole.obs and ":" not in x]]
+        )
+    return whole
+
+
+def _stacked(parts: dict[str, Any]) -> Any:
+    """One AnnData of the features that all parts have. ``batch`` names each cell's part."""
+    import anndata
+
+    names = pd.Index([name for part in parts.values() for name in part.obs_names])
+    label = None if any("batch" in part.obs for part in parts.values()) else "batch"
+    ends = None if names.is_unique else "-"
+    whole = anndata.concat(parts, label=label, index_unique=ends, merge="same")
+    if not whole.n_vars:
+        raise InputError("The parts of this MuData have axis=1, but no feature in common.")
+    return whole
+
+
+def _annotations(data: Any) -> pd.DataFrame:
+    """``obs``. Where names recur, MuData has a row for each pairing of them, most of them false."""
+    names = [part.obs_names for part in getattr(data, "mod", {}).values()]
+    if not names or names[0].is_unique or not all(names[0].equals(other) for other in names):
+        return data.obs
+    if data.obs_names.equals(names[0]):
+        return data.obs
+    places = np.column_stack([np.ravel(data.obsmap[name]) for name in data.mod])
+    true = np.flatnonzero((places == places[:, :1]).all(axis=1) & (places[:, 0] > 0))
+    obs = data.obs.iloc[true].set_axis(places[true, 0].astype(int) - 1)
+    return obs[~obs.index.duplicated()].reindex(range(len(names[0]))).set_axis(names[0])
 
 
 def _main_matrix(data: Any) -> Any:

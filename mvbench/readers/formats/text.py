@@ -44,6 +44,8 @@ COMPRESSIONS: dict[str, Callable[..., Any]] = {
 
 #: One heading over numbers with decimal commas: there is no semicolon to go by.
 _LONE_COLUMN = re.compile(r"[^\W\d][^,;\n]*\n(?:-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\n){5}")
+#: The apostrophe that keeps a text such as -1A from being a formula in a spreadsheet.
+_ESCAPED = re.compile(r"'+[=+\-@\t\r]")
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 
 
@@ -58,6 +60,8 @@ def load_text(path: Path, contents: Contents) -> Table:
         rows = _rows(text, sep)
     except csv.Error as error:
         raise InputError(f"{path.name} is damaged or has an unclosed quote: {error}.") from error
+    if _ESCAPED.search(text):
+        rows = [(line, [c[1:] if _ESCAPED.match(c) else c for c in cells]) for line, cells in rows]
     commas = "," in text and (sep != "," or '"' in text)
     return _table(path.name, rows, sep if commas else "", contents)
 

@@ -13,6 +13,9 @@ from scipy import sparse
 from mvbench.errors import InputError
 from mvbench.readers.formats.cells import TRUTH, as_classes, as_text, looks_numeric, to_numbers
 
+#: The roles of the columns that make up views: by default, on request, and as text.
+FEATURES = ("", "features", "answers")
+
 
 @dataclass(eq=False)
 class Variable:
@@ -109,6 +112,17 @@ class Column(Variable):
         return 2 * len(words) > self.words.sum() + len(numbers)
 
     @cached_property
+    def classes(self) -> np.ndarray:
+        """The value as labels. Cells such as 1.1 and 1.10 are one number, but two classes."""
+        if self.value.dtype == object or self.stored.dtype != object:
+            return self.value
+        cells, known = self.stored, ~np.isnan(self.numbers)
+        if is_whole(self.numbers):
+            cells = np.array([re.sub(r"[.,]0*$", "", cell) for cell in cells], object)
+        spelt_alike = len(set(cells[known])) == len(set(self.numbers[known]))
+        return self.value if spelt_alike else np.where(known, cells, np.array(None))
+
+    @cached_property
     def is_discrete(self) -> bool:
         return self.is_text or (not self.words.any() and is_whole(self.numbers))
 
@@ -184,7 +198,7 @@ class Table:
 
     @property
     def has_features(self) -> bool:
-        return self.matrix is not None or bool(self.having("", "features"))
+        return self.matrix is not None or bool(self.having(*FEATURES))
 
     def filled_rows(self) -> np.ndarray:
         """Where the format says what the rows are, each is a sample, even without a name."""
@@ -196,6 +210,10 @@ class Table:
         return [column for column in self.columns if column.role in roles]
 
     def numbers(self, column: Column) -> np.ndarray:
+        """A column's numbers; for a feature that is text, the codes of its answers."""
+        if column.role in FEATURES[1:] and column.is_text:
+            codes = pd.factorize(column.value, sort=True)[0]
+            return np.where(codes < 0, np.nan, codes)
         if column.words.any():
             cell = column.cells[row := column.words.argmax()][:40]
             raise InputError(

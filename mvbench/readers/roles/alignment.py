@@ -1,7 +1,7 @@
 """Matching the rows of several tables, by ID where they have one and else by position."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ def align(contents: Contents) -> list[str] | None:
             f"{listing(t.name for t in keys)} do not list the same IDs in the same order, and "
             f"{listing(without)} has none. Add its IDs, or give id=none to match by position."
         )
-    ids, found = _matched(list(keys.values()), bool(contents.options.id))
+    ids, found = _matched(list(keys.values()), bool(contents.options.id), contents.notes)
     rows = dict(zip(keys, found, strict=True))
     contents.tables = [table.take(rows[table]) for table in tables]
     moved = [old.name for old, new in zip(tables, contents.tables, strict=True) if new is not old]
@@ -166,7 +166,9 @@ def _same_kind(counter: Column, key: Column) -> bool:
     return own == theirs or (counter.heading == key.heading and bool(own & theirs))
 
 
-def _matched(keys: list[Column], chosen: bool) -> tuple[list[str], list[np.ndarray]]:
+def _matched(
+    keys: list[Column], chosen: bool, notes: list[str]
+) -> tuple[list[str], list[np.ndarray]]:
     """All the IDs, and for each table the row that has each of them, or −1."""
     for key in keys:
         if (repeated := pd.Index(key.cells).duplicated() | (key.cells == "")).any():
@@ -179,20 +181,73 @@ def _matched(keys: list[Column], chosen: bool) -> tuple[list[str], list[np.ndarr
     ways = [[pd.Index(spell(key.cells)) for key in keys] for spell in _SPELLINGS]
     ways = [way for way in ways if all(index.is_unique for index in way)]
     way = min(ways, key=lambda way: len(set().union(*way)))
-    for key, own in zip(keys, way, strict=True):
-        rest = set().union(*(index for index in way if index is not own))
-        if len(rest.intersection(own)) <= (0 if chosen else min(len(own), len(rest)) // 10):
-            raise InputError(
-                f"{key.name} has IDs such as {key.cells[own.isin(rest).argmin()]!r}, and the other "
-                "tables few or none of them. Name the IDs with id=, or give id=none to match by "
-                "position, samples=columns if these are features, or ignore= for a stray table."
-            )
+    if (stray := _stray(way, 0 if chosen else 10)) is not None:
+        way = _matched_in_part(keys, way, stray, notes)
     ids = dict.fromkeys((text for index in way for text in index), "")
     # Of several spellings, the first that R has not rewritten and that has lost nothing.
     pairs = list(zip(way, keys, strict=True))[::-1]
-    for index, key in sorted(pairs, key=lambda x: ("." not in x[1].cells[0], len(x[1].cells[0]))):
+    best = sorted(pairs, key=lambda x: ("." not in x[1].cells[0], len(x[1].cells[0])))
+    for index, key in best if stray is None else pairs:
         ids.update(zip(index, key.cells, strict=True))
     return list(ids.values()), [index.get_indexer(pd.Index(list(ids))) for index in way]
+
+
+def _stray(way: list[pd.Index], percent: int) -> int | None:
+    """A table that shares no more than so much of its IDs with those linked to the first."""
+    linked, rest = set(way[0]), list(range(1, len(way)))
+    while rest:
+        shared = {i: len(linked.intersection(way[i])) for i in rest}
+        if not (
+            near := [i for i in rest if 100 * shared[i] > percent * min(len(way[i]), len(linked))]
+        ):
+            return rest[0]
+        linked, rest = linked.union(*(way[i] for i in near)), [i for i in rest if i not in near]
+    return None
+
+
+def _matched_in_part(
+    keys: list[Column], way: list[pd.Index], stray: int, notes: list[str]
+) -> list[pd.Index]:
+    """The IDs without the suffix or prefix that tells, say, a sample's from a patient's."""
+    first, other = keys[0], keys[stray]
+    for short in _shortened([[text.split(".") for text in bare(key.cells)] for key in keys]):
+        if _stray(short, 50) is not None:
+            continue
+        for key, index in zip(keys, short, strict=True):
+            if not index.is_unique:
+                twins = key.cells[index == index[index.duplicated()][0]]
+                raise InputError(
+                    f"The tables' IDs differ by a suffix or prefix, and without it {key.name} has "
+                    f"one twice: {twins[0]!r} and {twins[1]!r}. Keep one, or spell all IDs alike."
+                )
+        examples = dict.fromkeys(
+            key.cells[index.isin(short[0]).argmax()] for key, index in zip(keys, short, strict=True)
+        )
+        notes.append(
+            f"IDs such as {listing(examples)} were matched without their suffix or prefix."
+        )
+        return short
+    raise InputError(
+        f"{other.name} has IDs such as {other.cells[way[stray].isin(way[0]).argmin()]!r}, and "
+        f"{first.name}, with {first.cells[0]!r}, few or none of them. Remove any suffix or prefix, "
+        "name the IDs with id=, or give id=none to match by position, samples=columns if these "
+        "are features, or ignore= for a stray table."
+    )
+
+
+def _shortened(tables: list[list[list[str]]]) -> Iterator[list[pd.Index]]:
+    """Ways to cut IDs between their parts: to one of the shortest table's, or all to one length."""
+    shortest = {".".join(parts) for parts in min(tables, key=lambda ids: np.mean([*map(len, ids)]))}
+
+    def known(parts: list[str]) -> str:
+        ends = (end for k in range(len(parts), 0, -1) for end in (parts[:k], parts[-k:]))
+        return next((text for text in map(".".join, ends) if text in shortest), ".".join(parts))
+
+    yield [pd.Index([*map(known, ids)]) for ids in tables]
+    for k in range(min(len(parts) for ids in tables for parts in ids), 0, -1):
+        short = [pd.Index([".".join(parts[:k]) for parts in ids]) for ids in tables]
+        if all(2 * index.nunique() > len(index) for index in short):
+            yield short
 
 
 def _refuse_different_lengths(tables: list[Table]) -> None:

@@ -68,6 +68,8 @@ def mark_asked(contents: Contents) -> None:
     asked = {"features": options.features, "mask": options.mask.removeprefix("~").split("+")}
     for role, names in (asked | {"id": options.id.split("+"), "labels": [options.labels]}).items():
         for name in (name for name in names if name not in ("", NONE)):
+            if role == "features" and _is_part_of_array(name, contents):
+                continue
             found = select(name, contents.variables, contents.tables)
             if role in ("labels", "mask"):
                 found = [variable for variable in found if not _identifies(variable)] or found
@@ -91,6 +93,12 @@ def _identifies(variable: Variable) -> bool:
     return isinstance(variable, Column) and (variable.is_unique or suggests_ids(variable.own_name))
 
 
+def _is_part_of_array(text: str, contents: Contents) -> bool:
+    name, _, number = text.rpartition(":")
+    known = (x.lower() for v in contents.variables for x in (v.name, v.own_name))
+    return number.isdecimal() and name.lower() in known
+
+
 def _detach_columns(contents: Contents) -> None:
     """Make the column that ``labels=X:5`` or ``id=X:1`` names a variable of that name."""
     options, taken = contents.options, dict[Variable, list[int]]()
@@ -102,8 +110,7 @@ def _detach_columns(contents: Contents) -> None:
 
     for option, text in (("labels", options.labels), ("id", options.id)):
         name, _, number = text.rpartition(":")
-        known = (x.lower() for v in contents.variables for x in (v.name, v.own_name))
-        if number.isdecimal() and name.lower() in known:
+        if _is_part_of_array(text, contents):
             matrix = select(name, contents.variables)[0]
             if len(matrix.shape) != 2 or not 1 <= int(number) <= matrix.shape[axis]:
                 raise InputError(f"{option}={text} names no column of {matrix}.")

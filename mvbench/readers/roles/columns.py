@@ -13,6 +13,8 @@ from mvbench.readers.roles.labels import from_one_hot, is_categorical, n_distinc
 
 #: Among more counts than this, any word may be the name of a gene or a term.
 _WIDE = 30
+#: Beside other views, a table with fewer columns of text is a sheet of facts.
+_MANY_ANSWERS = 12
 #: What fills a column of notes where there is nothing to say.
 _NO_REMARK = ("-", "fine", "good", "none", "pass")
 
@@ -29,7 +31,8 @@ def named_as_labels(column: Column, table: Table) -> bool:
         return False
     if (parts := names.words(heading)) == ["y"]:  # Also a coordinate, or the prefix of a view.
         return len(heading) == 1 and column.is_discrete and not column.is_unique
-    few = len(parts) == 1 and 2 * n_distinct(column.value) <= len(column.value)
+    plain = len(parts) == 1 or table.role == "annotations" or column.classes.dtype == object
+    few = plain and 2 * n_distinct(column.classes) <= len(column.value)
     term = len(table.columns) > _WIDE and "label" not in parts and _is_term(column, table, 5)
     return (column.is_discrete or few) and not term
 
@@ -81,15 +84,39 @@ def set_aside(tables: list[Table], several: bool, views: Sequence[str]) -> None:
             apart = (
                 other or lone or column.is_text or column in loose or table.role == "annotations"
             )
-            classes = column.is_discrete and (apart or _is_in_every_view(column, rest))
+            coded = column.is_discrete or (apart and column.classes.dtype == object)
+            classes = coded and (apart or _is_in_every_view(column, rest))
             if column in named or (label_file and not named):
                 column.role = "named"
-            elif not (classes and is_categorical(column.value)):
+            elif not (classes and is_categorical(column.classes)):
                 column.role = "text" if column.is_text else "other" * other
+            elif names.suggests_batches(column.heading or table.stem * lone):
+                column.role = "covariate"
             elif lone and not names.suggests_prose(f"{table.stem} {column.heading}"):
                 column.role = "named"
             else:
                 column.role = "covariate" if _is_covariate(column, table) else "apart"
+        for column in answers_in(table, several, views):
+            column.role = "answers"
+
+
+def answers_in(table: Table, several: bool, views: Sequence[str]) -> list[Column]:
+    """The columns of text that are features, since much of their view is like them."""
+    texts = [column for column in table.having("apart", "covariate") if column.is_text]
+    aside = names.suggests_batches, names.suggests_remarks, names.suggests_source
+    texts = [c for c in texts if not any(suggests(c.own_name) for suggests in aside)]
+    numeric = table.having("")
+    if table.role == "view" or (not several and prefix_groups(numeric)):
+        return []
+    if any(map(table.is_called, views)):
+        enough = max(len(numeric) / 3, 2) if numeric else 1
+    elif table.role or (
+        several and (names.suggests_facts(table.stem) or names.suggests_cohort(table.stem))
+    ):
+        return []
+    else:
+        enough = max(len(numeric), _MANY_ANSWERS if several else 3)
+    return texts if len(texts) >= enough else []
 
 
 def _set_clusters_aside(table: Table) -> None:
@@ -172,7 +199,7 @@ def _is_covariate(column: Column, table: Table) -> bool:
 def describes_samples(table: Table, stems: list[str]) -> bool:
     """Whether a table is a sheet of facts about the samples, and no view beside the others."""
     numeric, facts = table.having(""), table.having("text", "apart", "covariate", "named")
-    if table.role or table.having("features") or len(numeric) > 50 * (1 + len(facts)):
+    if table.role or table.having("features", "answers") or len(numeric) > 50 * (1 + len(facts)):
         return False
     if names.suggests_metadata(table.stem) or _are_numbered(numeric):
         return names.suggests_metadata(table.stem)

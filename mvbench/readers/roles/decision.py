@@ -35,7 +35,7 @@ def decide(contents: Contents, purpose: Purpose) -> Reading:
     ids = as_text(key.dense().tolist()).tolist() if key else ids
     arrays.refuse_other_orders(others if ids else [], ids or [], key)
     found = _possible_labels(contents, offered, n)
-    labels = _labels(contents, found, ids, n, purpose)
+    labels = _labels(contents, found, n, purpose)
 
     reserved = [v for v in others if v is key or arrays.is_not_features(v, n, labels)]
     sources, masks = arrays.views_and_masks(contents, chosen, others, reserved, n, len(views))
@@ -73,9 +73,7 @@ def _possible_labels(contents: Contents, offered: list[Variable], n: int) -> lis
     return found
 
 
-def _labels(
-    contents: Contents, found: list[Labels], ids: list[str] | None, n: int, purpose: Purpose
-) -> Labels | None:
+def _labels(contents: Contents, found: list[Labels], n: int, purpose: Purpose) -> Labels | None:
     for variable in contents.variables if not found and contents.options.labels != NONE else ():
         misfit = len(variable.shape) == 1 and variable.shape != (n,)
         if misfit and (other := labels_in(variable, variable.shape[0])) and other.named:
@@ -84,7 +82,7 @@ def _labels(
                 "Name other labels with labels=, or give labels=none."
             )
     try:
-        return choose_labels(found, ids)
+        return choose_labels(found)
     except InputError as error:
         # Columns that nothing marks as labels may simply be facts about the samples.
         unmarked = contents.tables and not any(labels.named for labels in found)

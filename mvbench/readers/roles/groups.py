@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from mvbench.errors import InputError
-from mvbench.readers.formats.variables import Column, Table
+from mvbench.readers.formats.variables import FEATURES, Column, Table
 from mvbench.readers.names import listing
 
 
@@ -28,16 +28,16 @@ def _is_view(prefix: str, group: Sequence[Column]) -> bool:
 
 def group_columns(table: Table, wanted: Sequence[str]) -> dict[str, list[Column]]:
     """The views that ``views=`` names as prefixes, patterns or ranges, or else those by prefix."""
-    features, groups = table.having("", "features"), {}
+    features, groups = table.having(*FEATURES), {}
     for name in wanted:
-        groups[name] = [c for c in _matching(name, table.columns) if c.role in ("", "features")]
+        groups[name] = [c for c in _matching(name, table.columns) if c.role in FEATURES]
         if not groups[name]:
             raise InputError(
                 f"views={name} matches no column of features among "
                 f"{listing(column.own_name for column in features)}. Give a prefix, a pattern such "
                 "as *_mean, or a range such as 2:10."
             )
-    if wanted or not (groups := prefix_groups(features)):
+    if wanted or table.having("answers") or not (groups := prefix_groups(features)):
         return groups or {"*": features}
     grouped = {column for group in groups.values() for column in group}
     if loose := [column.own_name for column in features if column not in grouped]:

@@ -93,12 +93,13 @@ def labels_among(columns: Sequence[Column], several: bool) -> list[Labels]:
     """The labels that columns hold: each its own, one-hot together, or each for some samples."""
     found = []
     for column in columns:
-        values = pd.Series(column.value)
-        for other in (c.value for c in columns if c.heading == column.heading):
+        values = pd.Series(column.classes)
+        for other in (c.classes for c in columns if c.heading == column.heading):
             if ((values == other) | values.isna() | pd.isna(other)).all():
                 values = values.where(values.notna(), other)
         name = column.name if several else column.own_name
-        named, doubtful = column.role in ("labels", "named"), column.role == "covariate"
+        named = column.role in ("labels", "named")
+        doubtful = column.role == "covariate" or (not named and values.isna().any())
         found.append(Labels(name, values.to_numpy(), named, [column], doubtful=doubtful))
     classes = from_one_hot(np.array([c.numbers for c in columns]).T) if columns[1:] else None
     if classes is not None:
@@ -107,7 +108,7 @@ def labels_among(columns: Sequence[Column], several: bool) -> list[Labels]:
     return found
 
 
-def choose_labels(found: Sequence[Labels], ids: Sequence[str] | None) -> Labels | None:
+def choose_labels(found: Sequence[Labels]) -> Labels | None:
     """The one set of labels; those with a conventional name go before the others."""
     distinct: list[Labels] = []
     each = [labels for labels in found if n_distinct(labels.values) == len(labels.values)]
@@ -121,12 +122,6 @@ def choose_labels(found: Sequence[Labels], ids: Sequence[str] | None) -> Labels 
         choices = listing((f"{c.name} ({n_distinct(c.values)} classes)" for c in distinct), 4)
         cause = "More than one set of labels fits" if distinct[1:] else "These may be the labels"
         raise InputError(f"{cause}: {choices}. Give labels={distinct[0].name}, or labels=none.")
-    if distinct and (gaps := np.flatnonzero(pd.isna(distinct[0].values))).size:
-        raise InputError(
-            f"{gaps.size} samples have no label in {distinct[0].name}, such as "
-            f"{repr(ids[gaps[0]]) if ids else f'sample {gaps[0] + 1}'}. Label them or remove "
-            "them, or give labels=none."
-        )
     if distinct and (slip := find_slip(distinct[0].values, once=True)):
         raise InputError(
             f"{distinct[0].name} has {slip[0]!r} once, where others have {slip[1]!r}. Correct it, "

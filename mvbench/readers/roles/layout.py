@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench.data import View
+from mvbench.data import View, is_symmetric
 from mvbench.errors import InputError
-from mvbench.readers.formats.contents import Contents
+from mvbench.readers.formats.contents import MAX_VIEWS, Contents
 from mvbench.readers.formats.variables import Column, Table, Variable, families
 from mvbench.readers.names import listing, suggests_labels
 from mvbench.readers.roles.labels import labels_in
@@ -61,6 +61,8 @@ def count_samples(
         return best[0]
     if all(support[n] == support[best[0]] for n in best):
         first = support[best[0]][0]
+        if best[0] <= MAX_VIEWS and _kernels(first, best[-1]):
+            return best[-1]
         images = len(first.shape) > 2 and first.shape.count(best[-1]) == 1
         if images or (contents.rows_by_custom and first.shape[0] == best[-1]):
             return best[-1]
@@ -163,15 +165,25 @@ def _equal(first: Any, second: Any) -> bool:
 def orient(views: Sequence[Variable], n: int, contents: Contents) -> list[OrientedView]:
     """Put the samples in rows. A square view lies the way that the other views do."""
     samples = contents.options.samples
-    if any(n not in _sizes(view, samples) for view in views):
+    stacks = {view: _kernels(view, n) for view in views}
+    if any(n not in _sizes(view, samples) and not stacks[view] for view in views):
         raise different_lengths(views)
-    if len(views) == 1 and (slices := _stacked_views(views[0], n)):
+    if len(views) == 1 and (slices := stacks[views[0]] or _stacked_views(views[0], n)):
         return slices
     if not samples:
         ways = {v.shape[0] == n for v in views if v.is_matrix and v.shape.count(n) == 1}
         if len(ways) == 1 or contents.rows_by_custom:
             samples = "columns" if ways == {False} else "rows"
-    return [_oriented(view, n, samples) for view in views]
+    return [found for view in views for found in stacks[view] or [_oriented(view, n, samples)]]
+
+
+def _kernels(view: Variable, n: int) -> list[OrientedView]:
+    """The slices of a 3-D array, however many, if they are n × n and symmetric."""
+    for axis in range(3) if len(view.shape) == 3 else ():
+        slices = np.moveaxis(view.dense(), axis, 0)
+        if slices.shape[1:] == (n, n) and all(map(is_symmetric, slices)):
+            return _slices(view, slices, n)
+    return []
 
 
 def _stacked_views(view: Variable, n: int) -> list[OrientedView]:
@@ -179,7 +191,10 @@ def _stacked_views(view: Variable, n: int) -> list[OrientedView]:
     shape = view.shape
     if len(shape) != 3 or min(shape) > 6 or sorted(shape)[1] == min(shape) or min(shape) == n:
         return []
-    slices = np.moveaxis(view.dense(), shape.index(min(shape)), 0)
+    return _slices(view, np.moveaxis(view.dense(), shape.index(min(shape)), 0), n)
+
+
+def _slices(view: Variable, slices: np.ndarray, n: int) -> list[OrientedView]:
     return [
         replace(_oriented(Variable(name, values), n, ""), source=view.name, reshaped=True)
         for name, values in ((f"{view.name} slice {i + 1}", v) for i, v in enumerate(slices))
@@ -193,7 +208,7 @@ def _oriented(view: Variable, n: int, samples: str) -> OrientedView:
     values = view.value if sparse.issparse(view.value) else view.dense()
     axis = shape.index(n)
     if shape.count(n) > 1:
-        if not samples and not (len(shape) == 2 and _equal(values, values.T)):
+        if not samples and not (len(shape) == 2 and is_symmetric(values)):
             raise InputError(
                 f"{view} could have its samples either way. Give samples=rows or samples=columns."
             )

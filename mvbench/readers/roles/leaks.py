@@ -1,17 +1,24 @@
-"""Labels and IDs that were saved among the columns of a view."""
+"""Labels, IDs and tallies that were saved among the columns of a view."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from mvbench.data import View, is_symmetric
 from mvbench.errors import InputError
+from mvbench.numerics.scaling import dense
 from mvbench.readers.formats.contents import Contents
 from mvbench.readers.formats.variables import Variable, counts_up, is_whole
-from mvbench.readers.names import words
+from mvbench.readers.names import tallies_among, words
 from mvbench.readers.options import NONE
 from mvbench.readers.roles.labels import Labels, is_categorical, n_distinct, same_partition
 from mvbench.readers.roles.layout import OrientedView
+from mvbench.readers.roles.masks import blank_rows
+
+#: About how many samples are looked at first.
+_EXCERPT = 30
 
 
 def without_leaks(
@@ -31,29 +38,26 @@ def without_leaks(
 def _without_copies(
     view: OrientedView, labels: Labels | None, ids: Variable | None, contents: Contents
 ) -> OrientedView:
-    """The view without the columns that repeat those or number the rows."""
-    if view.image_shape or (view.table and view.table.role == "view"):
-        return view
+    """The view without the columns that repeat those, number the rows or tally what was lost."""
     width = view.values.shape[1]
-    rows = view.table.lines > 0 if view.table else slice(None)
-    columns = {i: c.value for i, c in enumerate(view.columns) if c.is_discrete and not c.role}
-    if not view.columns:
-        edges = {i: view.values[:, [i]] for i in sorted({0, 1 % width, width - 1})}
-        columns = {i: Variable("", edge).dense() for i, edge in edges.items()}
-    copies = [
-        i for i in columns if labels and same_partition(columns[i][rows], labels.values[rows])
-    ]
-    # A view that follows the classes from end to end is noiseless data, not a slip.
-    if len(copies) == len(view.columns or columns):
+    if view.image_shape or (view.values.shape[0] == width and is_symmetric(view.values)):
         return view
-    dropped = dict.fromkeys(copies, "repeats the labels")
-    if ids and not view.table:
+    dropped = dict.fromkeys(_copies(view, labels.values) if labels else (), "repeats the labels")
+    dropped |= dict.fromkeys(tallies_among(view.features), "an aligner's tally")
+    if not view.table:
+        edges = {i: Variable("", view.values[:, [i]]).dense() for i in {0, 1 % width, width - 1}}
         dropped |= {
-            i: "repeats the IDs" for i in columns if np.array_equal(columns[i], ids.dense())
+            i: "repeats the IDs"
+            for i in sorted(edges)
+            if ids and np.array_equal(edges[i], ids.dense())
         }
-    counters = not view.table and contents.options.id != NONE and width > 1
-    if counters and counts_up(columns[0]) and not counts_up(columns[1]):
-        dropped[0] = "numbers the rows"
+        counters = contents.options.id != NONE and width > 1
+        if counters and counts_up(edges[0]) and not counts_up(edges[1]):
+            dropped[0] = "numbers the rows"
+    for i in list(dropped):
+        asked = view.columns and view.columns[i].role == "features"
+        if asked or _address(view, i) in contents.options.features:
+            del dropped[i]
     if not dropped or not (kept := [i for i in range(width) if i not in dropped]):
         return view
     contents.left_out |= {_address(view, i): why for i, why in dropped.items()}
@@ -62,9 +66,39 @@ def _without_copies(
     return replace(view, values=view.values[:, kept], features=features, columns=rest)
 
 
+def _copies(view: OrientedView, labels: np.ndarray) -> list[int]:
+    """The columns that give the classes away: each under other names, or together as one-hot."""
+    values = view.values.tocsr() if sparse.issparse(view.values) else view.values
+    listed = view.table.lines > 0 if view.table else True
+    rows = np.flatnonzero(listed & ~pd.isna(labels) & ~blank_rows(values))
+    codes, classes = pd.factorize(labels[rows])
+    if not 1 < len(classes) <= len(rows) / 2:
+        return []
+    # A few samples of each class rule out nearly all columns, however many there are.
+    few = pd.Series(rows).groupby(codes).head(2 + _EXCERPT // len(classes))
+    suspects = _fixed_by_class(values[few.to_numpy()], codes[few.index])
+    fixed = _fixed_by_class(values[:, suspects.index][rows], codes)
+    alone, flags = (suspects.index[fixed.index[fixed == k]].tolist() for k in (len(classes), 2))
+    one_hot = len(flags) in (len(classes) - 1, len(classes)) and same_partition(
+        np.unique(dense(values[:, flags][rows]), axis=0, return_inverse=True)[1].ravel(), codes
+    )
+    copies = sorted({*alone, *flags * one_hot})
+    # A view that mostly follows the classes is noiseless data, not a slip.
+    return copies if max(len(alone), 1) <= values.shape[1] - len(copies) else []
+
+
+def _fixed_by_class(values: View, codes: np.ndarray) -> pd.Series:
+    """For each column that is constant within every class, its number of values, if several."""
+    groups = pd.DataFrame(dense(values)).groupby(codes)
+    low, high = groups.min(), groups.max()
+    return low.loc[:, ~(low < high).any() & (low.min() < low.max())].nunique()
+
+
 def _refuse_doubtful_edges(view: OrientedView, labels_known: bool, ids_known: bool) -> None:
     """Stop at a first or last column that is unlike the others in the way labels or IDs are."""
     if view.reshaped or sparse.issparse(view.values) or (view.table and not view.columns):
+        return
+    if view.table and view.table.having("answers"):
         return
     values = view.values[view.table.lines > 0] if view.table else view.values
     free = [i for i in range(values.shape[1]) if not (view.columns and view.columns[i].role)]
@@ -99,4 +133,6 @@ def _edge_role(edge: np.ndarray, others: np.ndarray, odd_name: bool) -> str | No
 
 
 def _address(view: OrientedView, i: int) -> str:
-    return view.columns[i].name if view.columns else f"{view.name}:{i + 1}"
+    if view.columns:
+        return view.columns[i].name
+    return f"{view.name}:{view.features[i] if view.features else i + 1}"

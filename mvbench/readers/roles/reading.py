@@ -9,8 +9,10 @@ import pandas as pd
 from mvbench.data import MultiViewData
 from mvbench.readers.formats.contents import Contents
 from mvbench.readers.formats.variables import Column, Variable
-from mvbench.readers.names import kind_of, listing
+from mvbench.readers.names import listing
 from mvbench.readers.options import NONE, Typed
+from mvbench.readers.roles.assembly import assembled
+from mvbench.readers.roles.columns import answers_in
 from mvbench.readers.roles.labels import Labels, labels_in, same_partition
 from mvbench.readers.roles.layout import OrientedView
 from mvbench.readers.roles.masks import Mask
@@ -25,18 +27,20 @@ _REASONS = {
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    #: Also has the samples' IDs and the views' names.
+    #: Also has the samples' IDs, and the views' names and kinds.
     data: MultiViewData
     #: For each view, the names of its features; their numbers, from 1, where the source has none.
     features: Sequence[Sequence[str]]
-    #: For each view, ``rna``, ``protein`` or ``peaks`` where its type or name says so, else empty.
-    kinds: Sequence[str]
     #: The columns and vectors that are no features, labels included, with a row for each sample.
     aside: pd.DataFrame
     #: Each file, variable and column that is not used → why.
     left_out: Mapping[str, str]
     #: Options that name outright what was inferred.
     options: Typed
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind * (kind in ("rna", "protein", "peaks")) for kind in self.data.kinds]
 
 
 def account(
@@ -52,7 +56,9 @@ def account(
     everything = [*contents.variables, *(c for table in contents.tables for c in table.columns)]
     for variable in (v for v in everything if v not in used and v.role != "id"):
         if variable.shape == (n,) and variable.role != "ignore":
-            values = pd.Series(variable.dense())
+            values = pd.Series(
+                variable.classes if isinstance(variable, Column) else variable.dense()
+            )
             if not aside.setdefault(variable.own_name, values).equals(values):
                 aside[variable.name] = values
         if not labels or variable not in labels.sources:
@@ -69,31 +75,40 @@ def account(
         "Mask, with ~ if 1 means missing": [mask.name] if mask else [],
     }
     notes = [f"{title}: {listing(items, 32)}." for title, items in facts.items() if items]
-    listed = np.column_stack([v.table.lines > 0 if v.table else np.ones(n, bool) for v in views])
-    images = [view.image_shape for view in views]
-    data = MultiViewData(
-        [view.values for view in views],
-        labels.values if labels else None,
-        present=listed & mask.flags if mask else listed,
-        image_shapes=images if any(images) else None,
-        view_names=[view.name for view in views],
-        ids=ids,
-        notes=[*contents.notes, *notes, *_ignored(contents.left_out, 16)],
-    )
+    notes = [*contents.notes, *notes, *_remarks(labels, ids), *_ignored(contents.left_out, 16)]
+    data, features = assembled(views, labels, mask, ids, notes, contents)
     options: Typed = {
-        "views": list(dict.fromkeys(view.source for view in views)),
+        "views": []
+        if any(map(_would_gain_text, views))
+        else list(dict.fromkeys(view.source for view in views)),
         "labels": labels.name * (len(labels.sources) == 1) if labels else NONE,
         "id": [] if any("+" in name for name in keys) else keys,
         "mask": mask.name if mask else "",
         "transpose": [] if contents.options.samples else contents.turned,
     }
-    features = [v.features or range(1, v.values.shape[1] + 1) for v in views]
-    kinds = [(view.table and view.table.kind) or kind_of(view.name) for view in views]
     frame = pd.DataFrame(aside, pd.RangeIndex(n))
     options = {name: value for name, value in options.items() if value}
-    return Reading(
-        data, [[*map(str, x)] for x in features], kinds, frame, contents.left_out, options
-    )
+    return Reading(data, features, frame, contents.left_out, options)
+
+
+def _remarks(labels: Labels | None, ids: list[str] | None) -> list[str]:
+    remarks = []
+    if labels and (gaps := np.flatnonzero(pd.isna(labels.values))).size:
+        first = repr(ids[gaps[0]]) if ids else f"sample {gaps[0] + 1}"
+        remarks.append(
+            f"Without a label, so clustered but not scored: {gaps.size} samples, such as {first}."
+        )
+    if ids and (again := pd.Index(ids).duplicated()).any():
+        remarks.append(
+            f"IDs that recur, such as {ids[again.argmax()]!r}, are other samples: {again.sum()}."
+        )
+    return remarks
+
+
+def _would_gain_text(view: OrientedView) -> bool:
+    """Whether naming its table in ``views=`` would make features of columns that are set aside."""
+    table = view.table
+    return bool(table and view.source == table.name and answers_in(table, True, [table.name]))
 
 
 def inventory(contents: Contents) -> str:

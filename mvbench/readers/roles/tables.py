@@ -6,7 +6,7 @@ import numpy as np
 
 from mvbench.errors import InputError, unknown_name
 from mvbench.readers.formats.contents import Contents
-from mvbench.readers.formats.variables import Table
+from mvbench.readers.formats.variables import FEATURES, Table
 from mvbench.readers.names import listing
 from mvbench.readers.roles.alignment import align
 from mvbench.readers.roles.columns import describes_samples, set_aside
@@ -30,6 +30,12 @@ def table_views(contents: Contents) -> tuple[list[OrientedView], list[str] | Non
         cut = {table: table.take(np.flatnonzero(seen)) for table in contents.tables}
         contents.tables, chosen = list(cut.values()), [cut[table] for table in chosen]
         ids = np.array(ids)[seen].tolist()
+    listed = np.sum([table.lines > 0 for table in chosen], axis=0)
+    for table in (t for t in chosen if chosen[1:] and listed[t.lines > 0].max() == 1):
+        raise InputError(
+            f"{table.name} has no sample in common with the other views. If it holds more samples "
+            "of one view, join the tables; or name the views with views=."
+        )
     views = [view for table in chosen for view in _views(table, rest if grouped else None)]
     if len({view.name for view in views}) < len(views):
         views = [replace(view, name=view.source) for view in views]
@@ -64,7 +70,7 @@ def _view_tables(contents: Contents, arrays: bool) -> tuple[list[Table], list[st
 def _views(table: Table, groups: list[str] | None) -> list[OrientedView]:
     if table.matrix is not None:
         return [OrientedView(table.stem, table.matrix, table.name, table.features, (), table)]
-    found = {"*": table.having("", "features")} if groups is None else group_columns(table, groups)
+    found = {"*": table.having(*FEATURES)} if groups is None else group_columns(table, groups)
     views = []
     for name, columns in found.items():
         values = np.column_stack([table.numbers(column) for column in columns])

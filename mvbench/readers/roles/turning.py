@@ -133,13 +133,25 @@ def _turned(table: Table, contents: Contents) -> Table:
     rest = set(table.columns) - {key, *numeric}
     contents.left_out |= {c.name: "describes the features" for c in table.columns if c in rest}
     features = key.cells if key else np.arange(1, len(table.lines) + 1).astype(str)
-    matrix = np.array([table.numbers(c) for c in numeric]) if numeric else table.matrix.T
     labels = []
     if numeric:
-        kept = np.flatnonzero((features != "") | ~np.isnan(matrix).all(axis=0))
-        at = [i for i in kept[[0, -1]] if _are_labels(features[i], matrix[:, i])]
-        labels, kept = [Column.of(2, features[i], matrix[:, i]) for i in at], np.setdiff1d(kept, at)
-        matrix, features = matrix[:, kept], features[kept]
+        named = (features != "") | np.any([c.words | ~np.isnan(c.numbers) for c in numeric], axis=0)
+        kept = np.flatnonzero(named)
+        edges = [i for i in kept[[0, -1]] if suggests_labels(features[i])]
+        rows = {
+            i: Column.of(2, features[i], np.array([c.cells[i] for c in numeric], object))
+            for i in edges
+        }
+        rows = {i: row for i, row in rows.items() if is_categorical(row.classes)}
+        labels, kept = list(rows.values()), np.setdiff1d(kept, list(rows))
+        body = table.take(kept)
+        pairs = zip(table.columns, body.columns, strict=True)
+        matrix = np.array(
+            [body.numbers(cut) for whole, cut in pairs if whole is not key and whole not in rest]
+        )
+        features = features[kept]
+    else:
+        matrix = table.matrix.T
     turned = Table.around(matrix, _headings(table), features, role="view", upright=True)
     turned.columns += labels
     return turned.named(table.name, table.stem, *table.aliases)

@@ -1,0 +1,121 @@
+"""The guess of what a user's view holds. A name counts only where the values bear it out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse, stats
+
+from mvbench.data import SQUARE, Kind, MultiViewData, View
+from mvbench.numerics.scaling import dense
+from mvbench.readers.names import kind_of, suggests_abundances
+
+_PEAK = re.compile(r"(chr)?\w{1,2}[:_-]\d{3,}[_-]\d{3,}")
+_GENE = re.compile(r"ENS[A-Z]*[GT]\d+")
+_TAXON = re.compile(r"^(z?otu|asv)[\W_]?\d|\b[kdpgs]__\w", re.IGNORECASE)
+_BARCODE = re.compile(r"[ACGT]{12,}")
+#: Unnamed counts of cells pass for RNA if they are this wide, and reach this value. That leaves
+#: out panels of antibodies, and calls such as mutations or copy numbers.
+FEWEST_GENES, LOWEST_PEAK = 200, 10
+#: A count of antibodies is usually below this, and a spectrometer's intensity above.
+HIGHEST_COUNT = 1e4
+#: Logarithms of measurements stay below this, or else vary by far less than a factor of three.
+HIGHEST_LOGARITHM = 30
+FEWEST_ABUNDANCES = 20
+#: How many rows and columns the shape of the values is judged by.
+_EXCERPT = 1000
+
+
+def with_guessed_kinds(
+    data: MultiViewData,
+    features: Sequence[Sequence[str]] = (),
+    stated: Sequence[str] = (),
+    types: Sequence[str] = (),
+    *,
+    of_cells: bool = False,
+) -> MultiViewData:
+    """Decide the kinds that are not ``stated``. ``types`` are what a format calls the views."""
+    blank = [""] * len(data.views)
+    names = zip(types or blank, data.view_names, features or blank, strict=True)
+    hints = [_hint(kind or kind_of(name), name, columns) for kind, name, columns in names]
+    of_cells |= _mostly(_BARCODE, data.ids or ()) or not {"rna", "protein", "peaks"}.isdisjoint(
+        hints
+    )
+    kinds = list(data.kinds)
+    for i, (view, has, told) in enumerate(
+        zip(data.views, data.mask.T, stated or blank, strict=True)
+    ):
+        if not told and kinds[i] not in SQUARE and not (data.image_shapes or blank)[i]:
+            kinds[i] = _guess(view if has.all() else view[has], kinds[i], hints[i], of_cells)
+    return data if tuple(kinds) == data.kinds else replace(data, kinds=kinds)
+
+
+def _hint(named: str, name: str, features: Sequence[str]) -> str:
+    if _mostly(_PEAK, features):
+        return "peaks"
+    if named or _mostly(_GENE, features):
+        return named or "rna"
+    return "abundances" * (suggests_abundances(name) or _mostly(_TAXON, features))
+
+
+def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
+    values = view.data if sparse.issparse(view) else view
+    if min(view.shape) < 2 or not values.size or values.min() < 0 or not values.any():
+        return by_values
+    whole, highest = _whole_but_for_gaps(view), values.max()
+    if not hint:
+        if whole and of_cells and view.shape[1] >= FEWEST_GENES and highest >= LOWEST_PEAK:
+            return "rna"
+        return "abundances" if by_values != "words" and _multiplies(view, False) else by_values
+    some = np.ravel(values)[:: 1 + values.size // 10**6]
+    middle, high = np.percentile(some[some > 0] if some.any() else highest, [50, 99])
+    linear = (highest > HIGHEST_LOGARITHM and high > 3 * middle) or _multiplies(view, True)
+    if hint == "protein" and whole and middle < HIGHEST_COUNT:
+        return "protein"
+    if hint == "rna" and (whole or linear):
+        return "rna"
+    if hint == "peaks" and whole:
+        return "peaks"
+    return "abundances" if linear else "features"
+
+
+def _multiplies(view: View, named: bool) -> bool:
+    """Whether the columns are amounts in one unit, which vary by factors and not by steps."""
+    rows, columns = (slice(None, None, 1 + size // _EXCERPT) for size in view.shape)
+    table = dense(view[rows][:, columns])
+    table = table[table.any(axis=1)]
+    amounts = np.where(table > 0, table, np.nan)[:, (table > 0).mean(axis=0) > 0.5]
+    amounts = amounts[
+        :, np.nanmax(amounts, axis=0, initial=0) > np.nanmin(amounts, axis=0, initial=np.inf)
+    ]
+    if amounts.shape[1] < (3 if named else FEWEST_ABUNDANCES) or len(amounts) < 6:
+        return False
+    logs, totals = np.log(amounts), np.ravel(view[rows].sum(axis=1))
+    levels = np.nanmean(logs, axis=0)
+    # Logarithms are steadiest where they are highest.
+    by_factors = np.median(np.nanstd(logs[:, levels >= np.percentile(levels, 67)], axis=0)) > 0.25
+    skew, log_skew = (
+        np.median(stats.skew(x, nan_policy="omit")) for x in (amounts / np.exp(levels), logs)
+    )
+    tail = np.nanpercentile(amounts, 99) / np.nanmedian(amounts)
+    if not (by_factors and skew > 0.6 and log_skew > -0.6 and tail > 8):
+        return False
+    # Levels further apart are in several units. Equal totals make a histogram, unless a million.
+    histogram = totals.std() < 0.02 * totals.mean() and not np.isclose(totals.mean(), 1e6, 0.1)
+    return named or (levels.std() < 3 and not histogram)
+
+
+def _whole_but_for_gaps(view: View) -> bool:
+    """A missing cell was filled with its column's mean, and the others are counts all the same."""
+    values = view.data if sparse.issparse(view) else view
+    if not (broken := values != np.round(values)).any():
+        return True
+    means = np.ravel(view.sum(axis=0)) / view.shape[0]
+    own = means[view.indices] if sparse.issparse(view) else np.broadcast_to(means, view.shape)
+    return not broken.all() and np.allclose(values[broken], own[broken], rtol=1e-9, atol=0)
+
+
+def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+    first = names[:200]
+    return 2 * sum(bool(pattern.search(str(name))) for name in first) > len(first)
