@@ -1,115 +1,163 @@
-"""Several seeds of LSGMC on one card: python -m benchmarks.gpu"""
+"""The targets for one H100 or H200, all with default settings. The quickest come first."""
 
-import argparse
+import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
+from math import nan
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import torch
-from tabulate import tabulate
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics import normalized_mutual_info_score
+from threadpoolctl import threadpool_limits
 
 import mvbench
 from benchmarks import plain
-from benchmarks.measuring import NotMeasured, Row, seconds, speed_up
-from mvbench.execution.isolation import isolated
-from mvbench.numerics.gpu_training import side_by_side, tensor_float
-from mvbench_datasets.noisy_images import NoisyMnist
+from benchmarks.measuring import (
+    ROOT,
+    NotMeasured,
+    Row,
+    beside_baseline,
+    in_checkout,
+    seconds,
+    speed_up,
+)
+from mvbench.numerics.arrays import computing_on, place, to_host
+from mvbench.numerics.neighbour_search import nearest_neighbours
+from mvbench_methods import mvbench_methods
 from mvbench_methods.lsgmc import LSGMC
 
 SEEDS = range(5)
-History = Mapping[str, Sequence[float]]
+CONTRASTIVE = ("mflvc", "gcfagg", "scmvc", "divide", "completer")
+THESIS = ("lsgmc", "lsgmc+", "dcca", "dccae", "lrssc", "dmsc")
 
 
-def gpu(
-    device: str = "cuda",
-    dataset: str = "noisy-mnist",
-    epochs: int = 100,
-    max_rows: int | None = None,
-) -> Iterator[Row]:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise NotMeasured("torch sees no GPU")
-    views = [view[:max_rows] for view in mvbench.load_dataset(dataset).views]
-    build = partial(LSGMC, 10, device=device, random_state=0)
-    prepared = build(cuda_graphs=True, epochs=epochs + 1, candidate_every=epochs + 1)
-    prepared.prepare(views)
+def five_fits(device: str, dataset: str = "noisy-mnist", epochs: int = 100) -> Iterator[Row]:
+    views = mvbench.load_dataset(dataset).views
+    model = LSGMC(10, device=device, epochs=1)
+    # A first fit starts the libraries, and finds the graph that the plain loop is given.
+    warm = model.twin(0).fit(views)
 
-    def train(count: int) -> None:
-        trainings = [islice(prepared.twin(seed).training(), count + 1) for seed in SEEDS]
-        with tensor_float(True):
-            side_by_side(trainings, torch.device(device))
-        if device == "cuda":
-            torch.cuda.synchronize()
+    def fit_plainly() -> None:
+        for seed in SEEDS:
+            loop = plain.lsgmc_epochs(views, warm.edges_, warm.view_weights_, device)
+            for epoch, encode in enumerate(islice(loop, epochs), 1):
+                if epoch % model.candidate_every == 0 or epoch == epochs:
+                    codes = encode()
+                    for points in (*codes, np.hstack(codes)):
+                        KMeans(10, n_init=10, random_state=seed).fit(points)
 
-    def train_plainly(count: int) -> None:
-        for _ in SEEDS:
-            loop = plain.lsgmc_epochs(views, prepared.edges_, prepared.view_weights_, device)
-            list(islice(loop, count))
+    model.set_params(epochs=epochs)
+    times = seconds(lambda: list(model.fit_seeds(views, SEEDS))), seconds(fit_plainly)
+    yield speed_up(f"5 whole fits of lsgmc on {dataset}, against the plain loop", times, 10)
 
-    def fit(**params: Any) -> None:
-        model = build(epochs=epochs, **params)
-        if model.cuda_graphs:
-            list(model.fit_seeds(views, SEEDS))
-        else:
-            for seed in SEEDS:
-                model.twin(seed).fit(views)
 
-    train_plainly(1)
-    theirs = seconds(lambda: train_plainly(epochs))
-    # Only ours is held to a worker's deterministic algorithms.
-    with isolated("", 1, device):
-        train(1)
-        what = f"Training 5 seeds of LSGMC on {dataset}, against the plain loop"
-        yield speed_up(what, (seconds(lambda: train(epochs)), theirs), at_least=5)
+def neighbours(device: str, size: int = 10**6) -> Iterator[Row]:
+    points = place(_blobs(size)[0][0], device)
+    with computing_on(device):
+        nearest_neighbours(points[:10_000], 20)
+        time = seconds(lambda: to_host(nearest_neighbours(points, 20)[0][:1]))
+    yield Row(f"Exact 20 neighbours of {size:,} × 50", time, " s", "generated", at_most=2.5)
 
-        if device != "cuda":
-            return  # The two switches do nothing there, so each path would be held against itself.
-        fast, usual = seconds(lambda: fit(cuda_graphs=True, tf32=True)), seconds(fit)
-        what = "Whole fits with cuda_graphs and tf32, against the defaults"
-        yield Row(what, usual / fast, "×", f"{fast:.3g} s against {usual:.3g} s, k-means included")
 
-        captured, eager = (
-            build(epochs=min(epochs, 3), cuda_graphs=on).fit(views).history_ for on in (True, False)
+def _labels(names: list[str], device: str) -> list[list[int]]:
+    import mvbench
+
+    views, found = mvbench.load_dataset("msrc-v1").views[:2], []
+    for name in names:
+        model = mvbench.get_method(name, device=device)
+        given = {"n_clusters": 7, "random_state": 0, **model.quick_params}
+        model.set_params(**{k: v for k, v in given.items() if k in model.get_params()})
+        found.append(model.fit_predict(views).tolist())
+    return found
+
+
+def repeats(device: str) -> Iterator[Row]:
+    names = [x.name for x in mvbench_methods() if "device" in x().get_params()]
+    first, second = (in_checkout(ROOT, _labels, names, device) for _ in range(2))
+    differing = [name for name, a, b in zip(names, first, second, strict=True) if a != b]
+    what = f"Of {len(names)} methods, those whose labels differ in a second process"
+    yield Row(what, len(differing), "", ", ".join(differing), at_most=0)
+    if differing:
+        sys.exit("A seed did not repeat.")
+
+
+def _whole_fit(name: str, device: str, params: dict[str, Any]) -> float:
+    import time
+
+    import mvbench
+
+    views = mvbench.load_dataset("handwritten").views
+    model = mvbench.get_method(name, n_clusters=10, random_state=0, device=device)
+    type(model)(10, device=device, **model.quick_params).fit(views)
+    start = time.perf_counter()
+    model.set_params(**params).fit(views)
+    return time.perf_counter() - start
+
+
+def contrastive(device: str, names: tuple[str, ...] = CONTRASTIVE, **params: Any) -> Iterator[Row]:
+    for name in names:
+        times = beside_baseline(_whole_fit, name, device, params)
+        yield speed_up(f"A fit of {name} on handwritten, against release 0.2", times, 5)
+
+
+def _timed_run(*grid: Any, **options: Any) -> tuple[float, int]:
+    """The seconds, and the runs that failed."""
+    tables = []
+    with TemporaryDirectory() as folder:
+        out = Path(folder, "out")
+        time = seconds(
+            lambda: tables.append(mvbench.run(*grid, out=out, no_published=True, **options))
         )
-    yield loss_gap(captured, eager)
+    failed = tables[0].query("status not in ('ok', 'skipped')")
+    return time, len(failed.drop_duplicates(["dataset", "method", "seed"]))
 
 
-def loss_gap(captured: History, eager: History) -> Row:
-    gap = np.max([np.abs(np.subtract(captured[term], eager[term])) for term in eager])
-    return Row("Largest gap between captured and ordinary losses", gap, "", "", at_most=0.01)
+def thesis(device: str) -> Iterator[Row]:
+    datasets = ["noisy-mnist", "mnist-usps", "bbc-guardian"]
+    time, failed = _timed_run(datasets, list(THESIS), 5, profile="full")
+    yield Row("Six of the thesis's methods, 90 runs", time, " s", f"{failed} failed", at_most=90)
+
+
+def _blobs(size: int) -> tuple[list[np.ndarray], np.ndarray]:
+    """Two views of 50 columns, with 20 clusters that overlap."""
+    points, labels = make_blobs(size, 100, centers=20, cluster_std=15, random_state=0)
+    return np.hsplit(points.astype(np.float32), 2), labels
+
+
+def million(device: str, size: int = 10**6) -> Iterator[Row]:
+    views, truth = _blobs(size)
+    card, host = (
+        mvbench.get_method("weave", n_clusters=20, random_state=0, device=x)
+        for x in (device, "cpu")
+    )
+    time = seconds(lambda: card.fit(views))
+    yield Row(f"weave on {size:,} samples of two views", time, " s", "generated", at_most=15)
+    with threadpool_limits(os.cpu_count()):
+        host.fit(views)
+    ours, theirs = (100 * normalized_mutual_info_score(truth, x.labels_) for x in (card, host))
+    yield Row("Its NMI below the CPU's", theirs - ours, "", f"{ours:.1f}, {theirs:.1f}", at_most=1)
+
+
+def never_slower(device: str) -> Iterator[Row]:
+    # The second has the warmer caches, so that is the baseline.
+    times = [_timed_run(device=name)[0] for name in ("auto", "cpu")]
+    yield speed_up("run --all, against --device cpu", times, at_least=1)
+
+
+def gpu() -> Iterator[Row]:
+    if not torch.cuda.is_available():
+        raise NotMeasured("torch sees no GPU")
+    for target in (five_fits, neighbours, repeats, thesis, contrastive, million, never_slower):
+        try:
+            yield from target("cuda")
+        except (NotMeasured, mvbench.UnavailableError) as reason:
+            yield Row(target.__name__, nan, "", f"not measured: {reason}")
 
 
 PARTS = (gpu,)
-
-
-def main() -> None:
-    """For ``.ci/gpu``. A missed speed is a figure like any other; a wrong loss is a failure."""
-    parser = argparse.ArgumentParser("python -m benchmarks.gpu")
-    parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
-    parser.add_argument("--table", type=Path, required=True, help="written anew after each row")
-    given = parser.parse_args()
-    torch.set_num_threads(1)
-    on_cuda = given.device == "cuda"
-    at_hand = all(file.location.is_file() for file in NoisyMnist.files)
-    dataset = "noisy-mnist" if at_hand else "noisy-digits"
-    # A CPU only rehearses the command.
-    epochs, max_rows = (100, None) if on_cuda else (1, 100)
-    heading = f"Device: {given.device}. Epochs: {epochs}. Rows: {max_rows or 'all'}."
-    rows = []
-    try:
-        for row in gpu(given.device, dataset, epochs, max_rows):
-            rows.append(row)
-            print(*filter(None, row.cells()), sep=" | ", flush=True)
-            headers = ["what", "target", "measured", "met", "from"]
-            table = tabulate([row.cells() for row in rows], headers, "github")
-            given.table.write_text(f"{heading}\n\n{table}\n", encoding="utf-8")
-    except NotMeasured as reason:
-        sys.exit(f"Not measured: {reason}.")
-    sys.exit(not all(row.at_most is None or row.value <= row.at_most for row in rows))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,7 @@
 """What the suite is measured against: the same mathematics, written the obvious way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -14,8 +15,9 @@ HIDDEN, CODE, BATCH = (1024, 1024, 1024), 10, 800
 
 def networks(widths: Sequence[int]) -> tuple[list[nn.Module], list[nn.Module]]:
     """The thesis's encoders and decoders."""
-    encoders: list[nn.Module] = [dense_network([d, *HIDDEN, CODE], "sigmoid") for d in widths]
-    return encoders, [dense_network([CODE, *HIDDEN, d], "sigmoid") for d in widths]
+    network = partial(dense_network, activation="sigmoid", linear=nn.Linear)
+    encoders: list[nn.Module] = [network([d, *HIDDEN, CODE]) for d in widths]
+    return encoders, [network([CODE, *HIDDEN, d]) for d in widths]
 
 
 def correlation(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
@@ -30,13 +32,18 @@ def correlation(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
 
 def lsgmc_epochs(
     views: Sequence[np.ndarray], edges: np.ndarray, weights: Sequence[float], device: str
-) -> Iterator[float]:
-    """Train LSGMC on two views without end, and yield each epoch's last loss."""
+) -> Iterator[Callable[[], list[np.ndarray]]]:
+    """Train LSGMC on two views without end, and after each epoch yield what reads the codes."""
     inputs = [torch.tensor(dense(view), dtype=torch.float32, device=device) for view in views]
     graph, n = torch.tensor(edges, device=device), len(inputs[0])
     encoders, decoders = networks([view.shape[1] for view in inputs])
     model = nn.ModuleList([*encoders, *decoders]).to(device)
     optimiser = torch.optim.RMSprop(model.parameters(), 1e-3, weight_decay=1e-5)
+
+    @torch.no_grad()
+    def encode() -> list[np.ndarray]:
+        return [f(view).cpu().numpy() for f, view in zip(encoders, inputs, strict=True)]
+
     while True:
         for rows in torch.randperm(n, device=device).split(BATCH):
             place = torch.full((n,), -1, device=device)
@@ -52,7 +59,7 @@ def lsgmc_epochs(
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
-        yield loss.item()
+        yield encode
 
 
 def lrssc_coefficients(views: Sequence[np.ndarray], iterations: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The deep methods on a CPU."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,14 @@ from benchmarks import plain
 from benchmarks.fashion import noisy_fashion
 from benchmarks.measuring import (
     Row,
+    beside_baseline,
     in_fresh_process,
     in_turns,
     peak_bytes,
     speed_up,
 )
+from mvbench.engine.loop import Training
+from mvbench_methods import mvbench_methods
 from mvbench_methods.dccae import DCCAE
 from mvbench_methods.encoder_method import EncoderMethod
 from mvbench_methods.lsgmc import LSGMC
@@ -28,8 +31,8 @@ ENDLESS: dict[str, Any] = {"random_state": 0, "epochs": 10**6, "candidate_every"
 def epochs_of(model: EncoderMethod, views: list[mvbench.View]) -> Iterator[int]:
     """Each ``next`` trains one epoch. The first, which allocates, is already done."""
     model.prepare(views)
-    epochs = model.training()
-    list(islice(epochs, 2))
+    epochs = Training(model).epochs()
+    next(epochs)
     return epochs
 
 
@@ -94,8 +97,8 @@ def _at_size(size: int) -> tuple[float, int, float]:
     libraries = peak_bytes()
     epochs = epochs_of(model, noisy_fashion(size).views)
     [epoch] = in_turns(epochs.__next__, rounds=max(20_000 // size, 1))
-    batches = model.batches(np.random.RandomState(0))
-    inside = sum(np.isin(model.edges_, rows).all(axis=1).mean() for rows in batches)
+    batches = model.main_stage().draw(size, np.random.RandomState(0))
+    inside = sum(np.isin(model.edges_, np.ravel(rows)).all(axis=1).mean() for rows in batches)
     return epoch, peak_bytes() - libraries, float(inside)
 
 
@@ -112,4 +115,46 @@ def growth() -> Iterator[Row]:
     yield Row(f"{what} share of edges per epoch", large[2] / small[2], "×", shares, at_least=1)
 
 
-PARTS = (rate, sparse, dccae, growth)
+def _step_times(cases: list[tuple[str, bool]]) -> list[float]:
+    """The CPU time from a fit's first step to its last, with each step's least in three fits."""
+    import time
+    from unittest import mock
+
+    import numpy as np
+    import torch
+
+    import mvbench
+
+    views = [view[::4] for view in mvbench.load_dataset("handwritten").views[:2]]
+    backward, fits, found = torch.Tensor.backward, list[list[float]](), []
+
+    def timed(loss: torch.Tensor) -> None:
+        fits[-1].append(time.process_time())
+        backward(loss)
+
+    for name, quick in cases:
+        model = mvbench.get_method(name, random_state=0, device="cpu")
+        params = model.get_params() | (dict(model.quick_params) if quick else {})
+        # Every stage gets a few epochs. One of CPAC's has many more steps than the others'.
+        short = {key: 2 for key in params if key.endswith("_epochs")}
+        short |= {"epochs": 1 if name == "cpac" else 4, "tune_steps": 2, "consensus_every": 2}
+        short |= {"candidate_every": 99, "kmeans_starts": 1}
+        model.set_params(**params | {key: value for key, value in short.items() if key in params})
+        fits.clear()
+        with mock.patch.object(torch.Tensor, "backward", timed):
+            for _ in range(3):
+                fits.append([])
+                model.fit(views)
+        found.append(float(np.diff(fits).min(axis=0).sum()))
+    return found
+
+
+def epochs() -> Iterator[Row]:
+    names = [x.name for x in mvbench_methods() if issubclass(x, mvbench.Network)]
+    cases = [(name, quick) for name in names for quick in (False, True)]
+    for (name, quick), *times in zip(cases, *beside_baseline(_step_times, cases), strict=True):
+        what = f"Epochs of {name} at its {'quick' if quick else 'default'} size, against 0.2"
+        yield speed_up(what, times, at_least=0.95)
+
+
+PARTS = (rate, sparse, dccae, growth, epochs)

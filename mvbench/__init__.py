@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mvbench.data import MultiViewData as MultiViewData
     from mvbench.data import View as View
     from mvbench.downloads import RawFile as RawFile
+    from mvbench.engine import Network as Network
     from mvbench.errors import InputError as InputError
     from mvbench.errors import MvbenchError as MvbenchError
     from mvbench.errors import UnavailableError as UnavailableError
@@ -51,6 +52,7 @@ _HOMES = {
     "Metric": "interfaces.metric",
     "MultiViewData": "data",
     "MvbenchError": "errors",
+    "Network": "engine",
     "PerCluster": "interfaces.spaces",
     "Program": "interfaces.program",
     "RawFile": "downloads",

@@ -12,28 +12,36 @@ from tests.support.blobs import blobs
 
 
 @pytest.mark.slow
-def test_both_sides_of_the_gpu_benchmark_are_timed_over_the_same_epochs(tmp_path, monkeypatch):
+def test_both_sides_of_the_gpu_benchmark_take_the_same_steps(tmp_path, monkeypatch):
     (first, second), labels = blobs(30)
     np.savez(tmp_path / "small.npz", first=first, second=second, labels=labels)
-    epochs, timed = Counter(), []
+    calls, timed = Counter(), []
 
-    def count(owner, name, side):
+    def count(owner, name, what):
         original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *x: epochs.update([side]) or original(*x))
+        monkeypatch.setattr(owner, name, lambda *x: calls.update([what]) or original(*x))
 
     def clock(work):
-        epochs.clear()
+        calls.clear()
         work()
-        timed.append(dict(epochs))
-        return 12 if "plain" in epochs else 3
+        timed.append(dict(calls))
+        return 12 if "plain steps" in calls else 3
 
-    count(LSGMC, "train_epoch", "ours")
-    # Once per batch, and this data is one batch.
-    count(plain, "correlation", "plain")
+    count(LSGMC, "loss", "steps")
+    count(LSGMC, "kmeans", "k-means")
+    count(plain, "correlation", "plain steps")
+    count(gpu.KMeans, "fit", "k-means")
     monkeypatch.setattr(gpu, "seconds", clock)
-    (row,) = gpu.gpu("cpu", str(tmp_path / "small.npz"), epochs=2)
-    assert timed == [{"plain": 10}, {"ours": 10}]
-    assert row.cells()[1:4] == ["≥ 5×", "4×", "NO"]
+    (row,) = gpu.five_fits("cpu", str(tmp_path / "small.npz"), epochs=1)
+    assert timed == [{"steps": 5, "k-means": 15}, {"plain steps": 5, "k-means": 15}]
+    assert row.cells()[1:4] == ["≥ 10×", "4×", "NO"]
+
+
+@pytest.mark.slow
+def test_the_gpu_benchmarks_of_size_run_on_cpu_tensors():
+    *_, lost = rows = [*gpu.neighbours("cpu:0", 300), *gpu.million("cpu:0", 300)]
+    assert all(np.isfinite(row.value) for row in rows)
+    assert lost.cells()[3] == "yes"
 
 
 def test_the_plain_loop_maximises_the_canonical_correlations():
@@ -43,9 +51,3 @@ def test_the_plain_loop_maximises_the_canonical_correlations():
     bases = [np.linalg.qr(view - view.mean(axis=0))[0] for view in (first, second)]
     found = plain.correlation(torch.tensor(first), torch.tensor(second))
     assert float(found) == pytest.approx(np.linalg.norm(bases[0].T @ bases[1], "nuc"), rel=1e-3)
-
-
-@pytest.mark.parametrize(("last", "met"), [(2.005, "yes"), (1.9, "NO"), (np.nan, "NO")])
-def test_a_captured_loss_that_strays_misses_its_target(last, met):
-    eager = {"correlation": [5.0, 4.0], "graph": [3.0, 2.0]}
-    assert gpu.loss_gap(eager | {"graph": [3.0, last]}, eager).cells()[3] == met

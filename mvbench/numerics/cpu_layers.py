@@ -58,11 +58,14 @@ def _numpy_product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     return product
 
 
-class SparseInputLinear(nn.Module):
-    """A linear layer with the same start, which skips the zeros of its input.
+def first_layer(layer: nn.Module, view: torch.Tensor) -> nn.Module:
+    """The fastest form of a linear layer that takes rows of this view."""
+    skips_zeros = view.is_cpu and view.count_nonzero() < 0.1 * view.numel()
+    return SparseInputLinear(layer) if skips_zeros else layer
 
-    On a CPU it is the faster one when the input is over 90% zeros.
-    """
+
+class SparseInputLinear(nn.Module):
+    """A linear layer with the same start, which skips the zeros of its input."""
 
     def __init__(self, layer: nn.Module) -> None:
         super().__init__()

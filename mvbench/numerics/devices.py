@@ -100,6 +100,10 @@ def _choose_repeatable_kernels(undo: ExitStack) -> None:
         warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
         undo.callback(torch.use_deterministic_algorithms, False, warn_only=warn_only)
         torch.use_deterministic_algorithms(True, warn_only=True)
+    # Filling each new tensor, against reads before a write, would add a kernel to most operations.
+    filling = torch.utils.deterministic
+    undo.callback(setattr, filling, "fill_uninitialized_memory", filling.fill_uninitialized_memory)
+    filling.fill_uninitialized_memory = False
     # Not cudnn.flags(): it resets every flag that it is not given, and so turns TF32 on.
     cudnn = torch.backends.cudnn
     for flag, value in (("benchmark", False), ("deterministic", True)):
@@ -131,8 +135,25 @@ def _old_switch(read: Callable[[], Any], default: Any) -> Any:
         return default
 
 
+@contextmanager
+def tensor_float(enabled: bool) -> Iterator[None]:
+    """Let CUDA multiply float32 matrices in TF32. What is in float64 keeps its precision."""
+    if not enabled:
+        yield
+        return
+    matmul = torch.backends.cuda.matmul
+    # Setting the old switch sets torch's old and new ones alike; only the new is safe to read.
+    before, matmul.allow_tf32 = matmul.fp32_precision, True
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before == "tf32"
+
+
 def to_tensor(view: View, device: torch.device, dtype: torch.dtype = torch.float32) -> torch.Tensor:
-    """A dense copy of an array on the device."""
+    """An array or a tensor as a dense tensor on the device."""
+    if isinstance(view, torch.Tensor):
+        return view.to(device, dtype)
     return torch.tensor(np.ascontiguousarray(dense(view)), dtype=dtype).to(device)
 
 

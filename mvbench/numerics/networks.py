@@ -6,8 +6,8 @@ from itertools import pairwise
 import torch
 from torch import nn
 
-from mvbench.numerics.parameters import Activation as Activation
-from mvbench.numerics.parameters import Initialisation as Initialisation
+from mvbench.numerics.cpu_layers import QuickLinear
+from mvbench.numerics.parameters import Activation, Initialisation
 
 #: The most rows that pass through a trained network at once.
 BLOCK_SIZE = 4096
@@ -17,10 +17,10 @@ _UNITS = {"sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "relu": nn.ReLU, "linear": nn.
 
 def dense_network(
     widths: Sequence[int],
-    activation: Activation,
+    activation: Activation = "relu",
     output: Activation = "linear",
     init: Initialisation = "fan-in",
-    linear: type[nn.Linear] = nn.Linear,
+    linear: type[nn.Linear] = QuickLinear,
 ) -> nn.Sequential:
     """Linear layers from ``widths[0]`` inputs to ``widths[-1]`` outputs."""
     layers: list[nn.Module] = []
@@ -32,6 +32,14 @@ def dense_network(
         layers += [layer, _UNITS[activation]()]
     layers[-1] = _UNITS[output]()
     return nn.Sequential(*layers)
+
+
+def normalised_network(widths: Sequence[int], *ending: nn.Module) -> nn.Sequential:
+    """Linear layers, with batch normalisation and a ReLU between each and the next."""
+    layers: list[nn.Module] = []
+    for n_inputs, n_outputs in pairwise(widths):
+        layers += [QuickLinear(n_inputs, n_outputs), nn.BatchNorm1d(n_outputs), nn.ReLU()]
+    return nn.Sequential(*layers[:-2], *ending)
 
 
 @torch.no_grad()

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 from scipy.stats import loguniform
 
 from mvbench import PerCluster
-from mvbench.numerics.training import Terms
-from mvbench_methods.encoder_method import Batch, EncoderMethod
+from mvbench.engine import Batch, Terms
+from mvbench_methods.encoder_method import EncoderMethod
 
 
 class DCCA(EncoderMethod):

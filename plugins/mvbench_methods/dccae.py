@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from scipy.stats import loguniform
 
+from mvbench.engine import Batch, Terms, summed
 from mvbench.numerics.parameters import Activation, Weight
-from mvbench.numerics.training import Terms, summed
+from mvbench_methods.autoencoders import reconstruction_errors
 from mvbench_methods.dcca import DCCA
-from mvbench_methods.deep_method import reconstruction_errors
-from mvbench_methods.encoder_method import Batch
 
 if TYPE_CHECKING:
     from torch import nn
@@ -53,7 +52,7 @@ class DCCAE(DCCA):
         return networks.append(self.decoders_)
 
     def loss(self, batch: Batch) -> Terms:
-        errors = reconstruction_errors(self.decoders_, batch.codes, batch.views)
+        errors = reconstruction_errors(self.decoders_, batch)
         if self.reconstruction_mean == "samples":
             errors = [error * x.shape[1] for error, x in zip(errors, batch.views, strict=True)]
         reconstruction = self.reconstruction_weight * summed(errors)

@@ -1,19 +1,17 @@
 """LSGMC with the belief that edges common to all views are the most reliable."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.stats import loguniform
 
+from mvbench.engine import Batch, Stage, Terms
 from mvbench.numerics.graphs import edge_intersection
 from mvbench.numerics.parameters import Count, Share, Weight
-from mvbench.numerics.training import Terms, Trainer
 from mvbench_methods.lsgmc import LSGMC
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -39,19 +37,21 @@ class LSGMCPlus(LSGMC):
     consensus_share: Share = 0.2
     consensus_weight: Weight = 1.0
 
-    def train_epoch(self, epoch: int, trainer: Trainer, rng: np.random.RandomState) -> None:
-        from mvbench.numerics.devices import to_index
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage | tuple[Stage, ...]]:
+        main, common = self.main_stage(), edge_intersection(self.graphs_)
+        count = ceil(self.consensus_share * len(common))
+        consensus = Stage(
+            "consensus",
+            self.consensus_loss,
+            range(self.consensus_every - 1, self.epochs, self.consensus_every),
+            main.optimiser,
+            batches=lambda rng: [rng.permutation(common)[:count].T.ravel()],
+        )
+        yield (main, consensus) if count else main
 
-        super().train_epoch(epoch, trainer, rng)
-        if epoch % self.consensus_every == 0:
-            common = edge_intersection(self.graphs_)
-            if count := ceil(self.consensus_share * len(common)):
-                drawn = to_index(rng.permutation(common)[:count].T, self._device)
-                trainer.epoch(self.consensus_loss, [drawn])
-
-    def consensus_loss(self, ends: "Tensor") -> Terms:
+    def consensus_loss(self, batch: Batch) -> Terms:
+        """The batch has the edges' starts, and then their ends."""
         import torch
 
-        steps = [torch.sub(*codes.chunk(2)) for codes in self.encode(ends.ravel()).codes]
-        lengths = torch.stack(steps).square().sum(dim=(0, 2))
-        return {"consensus": self.consensus_weight * lengths.mean()}
+        start, end = torch.hstack(batch.codes).chunk(2)
+        return {"consensus": self.consensus_weight * (start - end).square().sum(dim=1).mean()}

@@ -1,6 +1,7 @@
 """Multi-level feature learning for contrastive multi-view clustering."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from math import log
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -8,14 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import loguniform
-from sklearn.preprocessing import minmax_scale
 
 import mvbench
-from mvbench.numerics.kmeans import check_cluster_count, kmeans
-from mvbench.numerics.network_inputs import network_input
-from mvbench.numerics.parameters import Count, CountOrZero, Positive, Switch, Widths
-from mvbench.numerics.training import Terms, summed
-from mvbench_methods.deep_method import DeepMethod, History, reconstruction_errors
+from mvbench.engine import Batch, Optimiser, Stage, Terms, summed
+from mvbench.numerics.parameters import Count, CountOrZero, Positive
+from mvbench_methods.autoencoders import AutoencoderMethod
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -56,8 +54,13 @@ def renamed(clusters: np.ndarray, reference: np.ndarray, n_clusters: int) -> np.
     return linear_sum_assignment(overlap, maximize=True)[1][clusters]
 
 
-@dataclass(eq=False, repr=False)
-class MFLVC(DeepMethod):
+def _in_unit_range(points: "Tensor") -> "Tensor":
+    low, high = points.aminmax(dim=0)
+    return (points - low) / (high - low).clamp(min=1e-12)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MFLVC(AutoencoderMethod):
     """An autoencoder per view, and two heads that all views share: features H and assignments Q.
 
     1. Pre-training:  Σ_v mean((X_v − g_v(Z_v))²)
@@ -69,7 +72,7 @@ class MFLVC(DeepMethod):
 
     >>> views = list(np.random.RandomState(0).rand(2, 40, 5))
     >>> list(MFLVC(3, **MFLVC.quick_params).fit(views).candidates_)
-    ['before fine-tuning']
+    ['epoch 14']
     """
 
     name = "mflvc"
@@ -77,7 +80,6 @@ class MFLVC(DeepMethod):
         "Xu, Tang, Ren, Peng, Zhu and He, Multi-level feature learning for contrastive "
         "multi-view clustering, CVPR 2022"
     )
-    min_views = 2
     quick_params: ClassVar[dict[str, Any]] = {
         "n_components": 30,
         "hidden": (128,),
@@ -105,106 +107,61 @@ class MFLVC(DeepMethod):
         "tune_steps": [0, 50],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
-    device: str = "auto"
-    #: If set, the networks see this many principal components of each view.
-    n_components: Count | None = None
-    hidden: Widths = (500, 500, 2000)
-    code_dim: Count = 512
-    feature_dim: Count = 128
     feature_temperature: Positive = 0.5
     label_temperature: Positive = 1.0
-    learning_rate: Positive = 3e-4
-    batch_size: Count = 256
-    pretrain_epochs: CountOrZero = 200
     contrast_epochs: Count = 50
     tune_steps: CountOrZero = 50
-    kmeans_starts: Count = 100
-    #: Whether views get the baselines' scaling and, without ``n_components``, columns in [0, 1].
-    scale: Switch = True
 
     def build(self, widths: list[int]) -> "nn.ModuleList":
         from torch import nn
 
-        from mvbench.numerics.cpu_layers import QuickLinear
-        from mvbench.numerics.networks import dense_network
-
-        layers = [[width, *self.hidden, self.code_dim] for width in widths]
-        network = partial(dense_network, activation="relu", linear=QuickLinear)
-        self.encoders_ = nn.ModuleList(network(sizes) for sizes in layers)
-        self.decoders_ = nn.ModuleList(network(sizes[::-1]) for sizes in layers)
-        self.feature_head_ = nn.Linear(self.code_dim, self.feature_dim)
+        networks = super().build(widths)
         self.label_head_ = nn.Sequential(nn.Linear(self.code_dim, self.n_clusters), nn.Softmax(-1))
-        return nn.ModuleList([self.encoders_, self.decoders_, self.feature_head_, self.label_head_])
+        return networks.append(self.label_head_)
 
-    def encode(self, views: list["Tensor"]) -> "Tensor":
-        """The codes Z, as views × samples × width."""
+    def loss(self, batch: Batch) -> Terms:
         import torch
 
-        return torch.stack([f(view) for f, view in zip(self.encoders_, views, strict=True)])
-
-    def pretraining_loss(self, views: list["Tensor"]) -> Terms:
-        errors = reconstruction_errors(self.decoders_, self.encode(views), views)
-        return {"pretraining": summed(errors)}
-
-    def loss(self, views: list["Tensor"]) -> Terms:
-        codes = self.encode(views)
+        codes = torch.stack(batch.codes)
         assignments = self.label_head_(codes)
         return {
-            "reconstruction": summed(reconstruction_errors(self.decoders_, codes, views)),
-            "feature contrast": contrast(self.feature_head_(codes), self.feature_temperature),
+            "reconstruction": self.reconstruction(batch),
+            "feature contrast": contrast(self.head_(codes), self.feature_temperature),
             "label contrast": contrast(assignments.transpose(1, 2), self.label_temperature),
             # Each view counts once for every pair that it is in.
-            "imbalance": (len(views) - 1) * imbalance(assignments),
+            "imbalance": (len(codes) - 1) * imbalance(assignments),
         }
 
-    def tuning_loss(self, views: list["Tensor"], clusters: list[np.ndarray]) -> Terms:
+    def tuning_loss(self, clusters: list[np.ndarray], batch: Batch) -> Terms:
+        """The clusters are matched on the host in each step, so a card cannot capture it."""
         from torch.nn.functional import cross_entropy
 
         from mvbench.numerics.devices import to_array, to_index
 
         errors = []
-        for assignments, found in zip(self.label_head_(self.encode(views)), clusters, strict=True):
+        for assignments, found in zip(map(self.label_head_, batch.codes), clusters, strict=True):
             targets = renamed(found, to_array(assignments).argmax(axis=1), self.n_clusters)
             # Probabilities in place of logits, as in the authors' release.
             errors.append(cross_entropy(assignments, to_index(targets, assignments.device)))
         return {"fine-tuning": summed(errors)}
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        check_cluster_count(views[0].shape[0], self.n_clusters)
-        super().prepare(
-            [network_input(view, self.n_components, scale=self.scale) for view in views]
-        )
-
-    def learn(self, rng: np.random.RandomState) -> History:
-        trainer = self._adam(self._built(), fused=True)
-        schedule = [self.pretraining_loss] * self.pretrain_epochs
-        for loss in schedule + [self.loss] * self.contrast_epochs:
-            trainer.epoch(loss, self._shuffled_views(self.batch_size, rng))
-        self._read_heads()
-        self.candidates_ = {"before fine-tuning": self.labels_} if self.tune_steps else {}
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage]:
+        adam, epochs = Optimiser(self.learning_rate), self.contrast_epochs
+        yield self.pretraining(adam)
+        yield Stage("contrast", self.loss, epochs, adam, self.batch_size, candidate_every=epochs)
         if self.tune_steps:
-            clusters = [
-                kmeans(minmax_scale(h), self.n_clusters, self.random_state, self.kmeans_starts)
-                for h in self.embeddings_
-            ]
-            for _ in range(self.tune_steps):
-                trainer.epoch(lambda views: self.tuning_loss(views, clusters), [self._inputs])
-            self._read_heads()
-        return trainer.history
+            clusters = [self.kmeans(_in_unit_range(h), self.kmeans_starts) for h in self.embed()]
+            yield Stage("fine-tuning", partial(self.tuning_loss, clusters), self.tune_steps, adam)
 
-    def _read_heads(self) -> None:
+    def embed(self) -> list["Tensor"]:
+        return list(self.features(super().embed()))
+
+    def answer(self, embeddings: list["Tensor"]) -> np.ndarray:
         import torch
 
         from mvbench.numerics.devices import to_array
 
-        with torch.no_grad():
-            codes = self.encode(self._inputs)
-            features = torch.nn.functional.normalize(self.feature_head_(codes), dim=2)
-            self.embeddings_ = list(to_array(features))
-            self.labels_ = to_array(self.label_head_(codes).mean(dim=0)).argmax(axis=1)
+        return to_array(self.label_head_(torch.stack(super().embed())).mean(dim=0)).argmax(axis=1)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # Fine-tuning keeps every sample's activations, and their gradients, in every encoder.

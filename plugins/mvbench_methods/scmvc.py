@@ -37,7 +37,7 @@ class SCMVC(FusionMethod):
     >>> import numpy as np
     >>> views = list(np.random.RandomState(0).rand(2, 40, 5))
     >>> list(SCMVC(3, **SCMVC.quick_params).fit(views).candidates_)
-    ['epoch 4']
+    ['epoch 8']
     """
 
     name = "scmvc"
@@ -56,7 +56,7 @@ class SCMVC(FusionMethod):
     def build_fusion(self, width: int) -> "nn.Module":
         from mvbench.numerics.networks import dense_network
 
-        return dense_network([width, FUSION_WIDTH, self.feature_dim], "relu")
+        return dense_network([width, FUSION_WIDTH, self.feature_dim])
 
     def contrast(self, features: "Tensor", joined: "Tensor") -> "Tensor":
         from torch.nn.functional import normalize

@@ -1,21 +1,23 @@
 """Stationary diffusion state neural estimation."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
-from math import inf, isfinite
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.kmeans import check_cluster_count, kmeans
+from mvbench.engine import Batch, Optimiser, Stage, Terms
+from mvbench.numerics.arrays import as_dense, like, place, row_squares, to_host
+from mvbench.numerics.graphs import neighbour_matrix
+from mvbench.numerics.neighbour_search import nearest_neighbours
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Switch, Weight
 from mvbench.numerics.spectral import leading_eigenpairs, normalise_affinity
 
 if TYPE_CHECKING:
-    from torch import Tensor, device
+    from torch import Tensor, nn
 
 KERNEL_WIDTH = 0.25
 #: Steps without a lower loss, after which training stops.
@@ -26,17 +28,12 @@ ROW_STARTS = 10
 
 def transitions(view: mvbench.View, n_neighbors: int) -> sparse.csr_matrix:
     """S_v: the twice normalised graph of each sample's nearest, itself included."""
-    squares = euclidean_distances(view, squared=True)
-    squares /= squares.max() or 1.0
-    size, count = len(squares), min(n_neighbors, len(squares))
-    # Among duplicates, too, a sample is its own nearest.
-    np.fill_diagonal(squares, -1)
-    nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
-    kept = np.take_along_axis(squares, nearest, axis=1).clip(min=0)
-    starts = np.arange(size + 1) * count
-    graph = sparse.csr_matrix(
-        (np.exp(-(kept.ravel() ** 2) / KERNEL_WIDTH), nearest.ravel(), starts), (size, size)
-    )
+    nearest, distances = map(to_host, nearest_neighbours(view, n_neighbors - 1))
+    points = view if sparse.issparse(view) else view - view[0]
+    lengths = row_squares(points)
+    widest = (lengths[:, None] + lengths - 2 * as_dense(points @ points.T)).max() or 1.0
+    graph = neighbour_matrix(nearest, np.exp(-((distances**2 / widest) ** 2) / KERNEL_WIDTH))
+    graph += sparse.identity(len(nearest))
     return sparse.csr_matrix(normalise_affinity(normalise_affinity((graph + graph.T) / 2)))
 
 
@@ -49,16 +46,8 @@ def summed_tables(tables: list["Tensor"]) -> "Tensor":
     return sum(tables[1:], tables[0])
 
 
-def _on(target: "device", graph: sparse.csr_matrix) -> "Tensor":
-    from mvbench.numerics.devices import to_tensor
-
-    # CUDA's sparse products do not repeat themselves exactly.
-    tensor = to_tensor(graph, target)
-    return tensor.to_sparse() if target.type == "cpu" else tensor
-
-
 @dataclass(eq=False, repr=False)
-class SDSNE(mvbench.StagedMethod):
+class SDSNE(mvbench.Network):
     """Learns one n × n matrix W, from I, through which all views' graphs S_v diffuse.
 
     H_v = S_v W S_vᵀ;   H = (Σ_v H_v + α W̄) / (1 + α)
@@ -69,7 +58,7 @@ class SDSNE(mvbench.StagedMethod):
 
     >>> views = list(np.random.RandomState(0).rand(2, 40, 5))
     >>> list(SDSNE(3, epochs=2).fit(views).candidates_)
-    ['k-means']
+    ['epoch 2, k-means']
     """
 
     name = "sdsne"
@@ -77,8 +66,7 @@ class SDSNE(mvbench.StagedMethod):
         "Liu, Liao, Ma and Zhan, Stationary diffusion state neural estimation for multiview "
         "clustering, AAAI 2022"
     )
-    accepts_sparse = True
-    precision = "float32"
+    trains_at_random = False
     quick_params: ClassVar[dict[str, Any]] = {"epochs": 20, "kmeans_starts": 10}
     dataset_params: ClassVar[dict[str, dict[str, Any]]] = {
         "100leaves": {"n_neighbors": 12, "size_weight": 0.3, "self_weight": 0.3},
@@ -93,8 +81,6 @@ class SDSNE(mvbench.StagedMethod):
 
     n_clusters: Count = 8
     _: KW_ONLY
-    random_state: int | None = None
-    device: str = "auto"
     n_neighbors: Count = 16
     #: μ.
     size_weight: Weight = 0.769
@@ -108,8 +94,9 @@ class SDSNE(mvbench.StagedMethod):
     #: Whether rows are scaled to length 1.
     scale: Switch = True
 
-    def loss(self, graphs: list["Tensor"], weights: "Tensor") -> "Tensor":
-        states = diffused(graphs, weights)
+    def loss(self, batch: Batch) -> Terms:
+        [weights] = self._weights
+        states = diffused(batch.views, weights)
         fused = sum(states, self.self_weight * weights.detach()) / (1 + self.self_weight)
         roots = [state.sum(dim=0).sqrt() for state in states]
         # The trace is linear in the views' matrices, and the same for N_v as for N_vᵀ.
@@ -118,51 +105,53 @@ class SDSNE(mvbench.StagedMethod):
             summed_tables(roots) @ fused.square().sum(dim=1) - 2 * (links @ fused * fused).sum()
         )
         size = sum(state.square().mean() for state in states)
-        return self.size_weight * size + smoothness / len(weights)
+        return {"loss": self.size_weight * size + smoothness / len(weights)}
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        from mvbench.numerics.devices import deterministic, to_array, torch_device
+        from mvbench.engine.shapes import left_factor
 
-        check_cluster_count(views[0].shape[0], self.n_clusters)
-        target = torch_device(self.device)
         tables = (normalize(view) if self.scale else view for view in views)
-        graphs = [_on(target, transitions(table, self.n_neighbors)) for table in tables]
-        with deterministic(target):
-            total = to_array(summed_tables(diffused(graphs, self._learn(graphs))))
-        self.affinity_ = total + total.T
-        normalised = normalise_affinity(self.affinity_)
-        self.embeddings_ = [leading_eigenpairs(normalised, self.n_clusters)[1]]
+        super().prepare([transitions(table, self.n_neighbors) for table in tables])
+        self.inputs = [left_factor(graph) for graph in self.inputs]
 
-    def _learn(self, graphs: list["Tensor"]) -> "Tensor":
-        """The W of the lowest loss. Not on ``Trainer``, which clears gradients and refuses NaN."""
+    def build(self, widths: list[int]) -> "nn.Module":
         import torch
 
-        weights = torch.eye(len(graphs[0]), device=graphs[0].device, requires_grad=True)
-        optimiser = torch.optim.Adam([weights], self.learning_rate)
-        best, losses = weights.detach().clone(), list[float]()
-        for _ in range(self.epochs):
-            loss = self.loss(graphs, weights)
-            # The loss falls until a degree turns negative, so this is the usual end.
-            if not isfinite(value := loss.item()):
-                break
-            if value < min(losses, default=inf):
-                best = weights.detach().clone()
-            losses.append(value)
-            if len(losses) - np.argmin(losses) > PATIENCE:
-                break
-            # Adam sees the running sum of the gradients, on which the published scores rest.
-            loss.backward()
-            optimiser.step()
-        self.history_ = {"loss": losses}
-        return best
+        self._weights = torch.nn.ParameterList([torch.eye(widths[0])])
+        return self._weights
 
-    def finish(self) -> None:
-        k, seed = self.n_clusters, self.random_state
-        self.candidates_ = {
-            "spectral": kmeans(self.embeddings_[0], k, seed, self.kmeans_starts),
-            "k-means": kmeans(self.affinity_, k, seed, min(self.kmeans_starts, ROW_STARTS)),
-        }
-        self.labels_ = self.candidates_.pop(self.ending)
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage]:
+        # Adam sees the running sum of the gradients, on which the published scores rest.
+        [weights] = self._weights
+        self._gradients = weights.new_zeros(weights.shape)
+        with weights.register_hook(self._gradients.add_):
+            # The loss falls until a degree turns negative, so NaN is the usual end.
+            adam = Optimiser(self.learning_rate)
+            yield Stage("diffusion", self.loss, self.epochs, adam, patience=PATIENCE)
+        del self._gradients
+
+    def embed(self) -> list["Tensor"]:
+        total = summed_tables(diffused(self.inputs, *vars(self).pop("_weights"))).double()
+        self._affinity = total + total.T
+        self.affinity_ = to_host(self._affinity)
+        normalised = normalise_affinity(place(self._affinity, total.device))
+        return [like(leading_eigenpairs(normalised, self.n_clusters)[1], total)]
+
+    def answer(self, embeddings: list["Tensor"]) -> np.ndarray:
+        return self._ended(self.ending, *embeddings)
+
+    def candidates(self, embeddings: list["Tensor"], last: bool) -> Mapping[str, np.ndarray]:
+        [other] = {"spectral", "k-means"} - {self.ending}
+        return {other: self._ended(other, *embeddings)}
+
+    def _ended(self, ending: str, eigenvectors: "Tensor") -> np.ndarray:
+        if ending == "spectral":
+            return self.kmeans(eigenvectors, self.kmeans_starts)
+        return self.kmeans(self._affinity, min(self.kmeans_starts, ROW_STARTS))
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        # It seldom takes over 50 steps.
+        return 3.0 * min(self.epochs, 50) * shape.n_samples**3
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # For each view its state and two quotients; W, Adam's moments, and gradients in passing.

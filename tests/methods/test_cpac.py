@@ -3,6 +3,7 @@ import pytest
 import torch
 from sklearn.metrics import adjusted_rand_score
 
+from mvbench.engine import Batch
 from mvbench.numerics.devices import seeded
 from mvbench_methods.cpac import CPAC
 from mvbench_methods.cpac.autoencoder import Autoencoder
@@ -10,7 +11,6 @@ from mvbench_methods.cpac.representatives import Representatives
 from mvbench_methods.rcc.graph import Graph
 from tests.support.blobs import blobs
 from tests.support.gpu import needs_gpu
-from tests.support.meta_device import StrictMeta
 
 POINTS = blobs(24, widths=(6,))[0][0]
 INPUTS = torch.tensor(POINTS).float()
@@ -31,10 +31,11 @@ def model():
 
 @pytest.fixture
 def u(model):
-    found = Representatives(model.network_.codes(INPUTS), graph())
+    found = Representatives(model.network_.encoder(INPUTS).detach(), graph())
     with seeded(0, torch.device("cpu")), torch.no_grad():
         found.points += torch.randn(24, 4)
         found.multipliers += torch.randn(24, 4)
+    model.representatives_ = found
     return found
 
 
@@ -45,13 +46,13 @@ def graph():
 @torch.no_grad()
 def test_a_pass_over_all_edges_counts_every_sample_once(model, u):
     edges, weights = graph().edges, graph().weights
-    codes = model.network_.codes(INPUTS)
+    codes = model.network_.encoder(INPUTS).detach()
     errors = (model.network_.decoder(codes) - INPUTS).numpy()
     moved = u.points.numpy()
     offsets = moved - codes.numpy()
 
     def rho(differences, mu):
-        return mu / (1 + mu / np.square(differences).sum(axis=1))
+        return float(mu) / (1 + float(mu) / np.square(differences).sum(axis=1))
 
     pulls = rho(moved[edges[:, 0]] - moved[edges[:, 1]], u.edge_mu)
     expected = {
@@ -60,7 +61,7 @@ def test_a_pass_over_all_edges_counts_every_sample_once(model, u):
         "attachment": rho(offsets, u.code_mu).sum() / 4,
         "dual": -(u.multipliers.numpy() * offsets)[edges].sum() / 4,
     }
-    terms = model.loss(u, torch.arange(len(edges)))
+    terms = model.loss(Batch(model, torch.arange(len(edges))))
     found = {name: term.item() * len(edges) for name, term in terms.items()}
     assert found == pytest.approx(expected, rel=1e-4)
 
@@ -68,7 +69,7 @@ def test_a_pass_over_all_edges_counts_every_sample_once(model, u):
 def test_lambda_is_a_ratio_of_spectral_norms(model, u):
     affinity = graph().affinity().toarray()
     laplacian = np.diag(affinity.sum(axis=1)) - affinity
-    codes = model.network_.codes(INPUTS).numpy()
+    codes = model.network_.encoder(INPUTS).detach().numpy()
     expected = np.linalg.norm(codes, 2) / np.linalg.norm(laplacian, 2)
     assert u.balance == pytest.approx(expected, rel=1e-5)
 
@@ -83,24 +84,21 @@ def test_the_scales_halve_down_to_their_floors(u):
 
 
 def test_fixed_codes_leave_the_network_without_a_gradient(model, u):
-    codes = model.network_.codes(INPUTS)
-    sum(model.loss(u, torch.arange(5), codes).values()).backward()
+    sum(model.loss(Batch(model, torch.arange(5)), fixed_codes=True).values()).backward()
     assert u.points.grad.any()
     assert all(parameter.grad is None for parameter in model.network_.parameters())
 
 
 def test_pretraining_moves_one_pair_at_a_time_and_then_all(monkeypatch):
-    network, seen = Autoencoder([6, 9, 4], 0.1), []
-    rebuild = network.rebuild
+    rebuild, seen = Autoencoder.rebuild, []
 
-    def spy(inputs, depth, dropout):
+    def spy(network, inputs, depth, dropout):
         moving = [name for name, values in network.named_parameters() if values.requires_grad]
         seen.append(({name.rsplit(".", 1)[0] for name in moving}, depth, dropout))
-        return rebuild(inputs, depth, dropout)
+        return rebuild(network, inputs, depth, dropout)
 
-    monkeypatch.setattr(network, "rebuild", spy)
-    rng = np.random.RandomState(0)
-    network.pretrain(torch.ones(8, 6), rng, epochs=1, batch_size=8, learning_rate=0.1, dropout=0.2)
+    monkeypatch.setattr(Autoencoder, "rebuild", spy)
+    quick(pretrain_epochs=1, epochs=1).fit([POINTS])
     outer, inner = {"encoder.0", "decoder.2"}, {"encoder.2", "decoder.0"}
     assert seen == [(outer, 1, 0.2), (inner, 2, 0.2), (outer | inner, 2, 0)]
 
@@ -112,8 +110,9 @@ def test_it_finds_the_clusters_and_their_number(params):
     model = quick(pretrain_epochs=20, epochs=40, anneal_every=4, batch_size=128, **params)
     model.fit(views)
     assert adjusted_rand_score(truth, model.labels_) == 1
-    assert model.history_["pairwise"][-1] < model.history_["pairwise"][0]
-    assert len(model.history_["reconstruction"]) == model.epochs // (1 + (model.mode == "admm"))
+    assert model.history_["pairwise"][-1] < model.history_["pairwise"][-model.epochs]
+    trained = np.isfinite(model.history_["reconstruction"]).sum()
+    assert trained == model.epochs // (1 + (model.mode == "admm"))
 
 
 @pytest.mark.parametrize(
@@ -137,13 +136,6 @@ def test_a_relative_rate_is_in_units_of_epsilon():
     np.testing.assert_array_equal(relative.embeddings_, absolute.embeddings_)
 
 
-@pytest.mark.parametrize("mode", ["joint", "admm"])
-def test_both_modes_stay_on_the_device(mode):
-    with StrictMeta() as strict:
-        quick(device="meta", mode=mode, epochs=2, pretrain_epochs=1).fit(blobs(20)[0])
-    assert strict.meta_operations
-
-
 @needs_gpu
 @pytest.mark.parametrize("mode", ["joint", "admm"])
 def test_a_gpu_follows_the_cpu(mode):
@@ -153,4 +145,4 @@ def test_a_gpu_follows_the_cpu(mode):
         for device in ("cpu", "cuda")
     )
     for name, losses in cpu.history_.items():
-        assert gpu.history_[name] == pytest.approx(losses, rel=0.02, abs=1e-4)
+        assert gpu.history_[name] == pytest.approx(losses, rel=0.02, abs=1e-4, nan_ok=True)

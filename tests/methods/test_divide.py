@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench_methods.divide import Divide, soft_contrast, walk_targets
+from mvbench_methods.divide import Divide, soft_contrast, walked_keys
 from tests.support.blobs import blobs
 
 
@@ -27,7 +27,7 @@ def test_targets_are_a_power_of_the_walk(seed, count, steps):
     codes = normalize(np.random.RandomState(seed).normal(size=(count, 3)) + 2)
     walk = normalize(np.exp(-cdist(codes, codes, "sqeuclidean") / 0.1), "l1")
     expected = (np.eye(count) + np.linalg.matrix_power(walk, steps)) / 2
-    np.testing.assert_allclose(walk_targets(torch.tensor(codes), steps), expected, atol=1e-9)
+    np.testing.assert_allclose(walked_keys(torch.tensor(codes), steps), expected @ codes, atol=1e-9)
 
 
 def test_the_contrast_is_cross_entropy_over_the_batch_size():
@@ -35,7 +35,7 @@ def test_the_contrast_is_cross_entropy_over_the_batch_size():
     queries, keys, targets = rng.randn(5, 3), normalize(rng.randn(5, 3)), rng.dirichlet([1] * 5, 5)
     logits = torch.tensor((1 - cdist(queries, keys, "cosine")) / 0.5)
     expected = torch.nn.functional.cross_entropy(logits, torch.tensor(targets)) / 5
-    found = soft_contrast(*map(torch.tensor, (queries, keys, targets)), 0.5)
+    found = soft_contrast(*map(torch.tensor, (queries, keys, targets @ keys)), 0.5)
     assert found.item() == pytest.approx(expected.item())
 
 

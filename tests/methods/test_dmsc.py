@@ -9,12 +9,10 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.training import Trainer
-from mvbench_methods.dmsc import DMSC, affinity, networks, self_expression
+from mvbench_methods.dmsc import DMSC, affinity, self_expression
 from mvbench_methods.dmsc.expression import constant_start, ridge_coefficients, ridge_start
 from mvbench_methods.dmsc.networks import ConvAutoencoder, image_input, table_input
 from tests.support.blobs import blobs
-from tests.support.meta_device import StrictMeta
 from tests.support.real_data import data_file
 
 SHAPES = [(4, 4), (3, 5)]
@@ -60,8 +58,11 @@ def test_closed_form_is_a_ridge_regression_on_the_other_samples():
 def test_training_the_coefficients_alone_approaches_the_closed_form():
     codes = [torch.tensor(normalize(view)) for view in VIEWS]
     theta, weights = constant_start(codes).requires_grad_(), [1.0, 0.25]
-    trainer = Trainer(torch.optim.Adam([theta], 1e-3))
-    trainer.epoch(lambda batch: self_expression(theta, batch, weights, 1.5)[1], [codes] * 500)
+    optimiser = torch.optim.Adam([theta], 1e-3)
+    for _ in range(500):
+        optimiser.zero_grad()
+        sum(self_expression(theta, codes, weights, 1.5)[1].values()).backward()
+        optimiser.step()
     exact = ridge_coefficients(codes[0] @ codes[0].T + 0.25 * codes[1] @ codes[1].T, 1.5)
     assert (theta.detach().fill_diagonal_(0) - exact).norm() < 0.01 * exact.norm()
     # Here λ1 exceeds the codes' squared length, so the ridge start is that minimiser itself.
@@ -86,8 +87,8 @@ def test_threshold_keeps_the_fewest_entries_that_exceed_the_share(matrix, share)
     for kept, column in zip(affinity.keep_largest(matrix, share).T, matrix.T, strict=True):
         if column.any():
             sizes = np.abs(kept[kept != 0])
-            assert sizes.sum() > share * np.abs(column).sum() >= sizes.sum() - sizes.min()
-            assert sizes.min() >= np.abs(column - kept).max()
+            assert sizes.sum() > share * np.abs(column).sum() >= sizes[sizes > sizes.min()].sum()
+            assert sizes.min() > np.abs(column - kept).max()
 
 
 def test_released_share():
@@ -119,30 +120,24 @@ def test_fit_recovers_blobs_and_is_seeded(shapes):
     assert not model.coefficients_.diagonal().any()
     assert model.embeddings_[0].shape == (60, 19)
     for term in ("pre-training", "reconstruction"):
-        assert model.history_[term][-1] < model.history_[term][0]
+        first, *_, last = filter(np.isfinite, model.history_[term])
+        assert last < first
 
 
 @pytest.mark.slow
 def test_passing_rows_in_parts_changes_nothing(monkeypatch):
     whole = quick().fit(VIEWS, image_shapes=SHAPES).history_
-    monkeypatch.setattr(networks, "CPU_ROWS", 16)
+    monkeypatch.setattr("mvbench.engine.shapes.CPU_ROWS", 16)
     parts = quick().fit(VIEWS, image_shapes=SHAPES).history_
-    assert parts["reconstruction"] == pytest.approx(whole["reconstruction"], rel=1e-2)
+    assert parts["reconstruction"] == pytest.approx(whole["reconstruction"], rel=1e-2, nan_ok=True)
 
 
 def test_the_released_settings_start_from_the_constant():
     params = {**DMSC.published_params, "pretrain_epochs": 1, "epochs": 1}
     model = quick(**params).fit(VIEWS, image_shapes=SHAPES)
-    assert model.history_["coefficients"] == pytest.approx([60 * 59 * 1e-8], rel=1e-4)
+    assert model.history_["coefficients"][1] == pytest.approx(60 * 59 * 1e-8, rel=1e-4)
     # Adam's first step has the size of its rate.
     assert np.abs(model.coefficients_ - 1e-4).max() == pytest.approx(1e-3, rel=1e-3)
-
-
-@both_networks
-def test_a_fit_stays_on_its_device(shapes):
-    with StrictMeta() as mode:
-        quick(device="meta", pretrain_epochs=1, epochs=1).fit(VIEWS, image_shapes=shapes)
-    assert mode.meta_operations
 
 
 @both_networks

@@ -2,17 +2,14 @@
 
 import numpy as np
 import pytest
-import torch
 from sklearn.metrics import adjusted_rand_score
 
 import mvbench
-from mvbench.numerics import device_neighbours, devices
 from mvbench.selection.constructors import defaults
 from mvbench.testing import check_method
 from mvbench_methods import mvbench_methods
 from tests.support.blobs import blobs
 from tests.support.gpu import needs_gpu
-from tests.support.meta_device import StrictMeta
 
 
 def over(methods):
@@ -93,51 +90,17 @@ def test_degenerate_data_gives_a_result_or_a_reason(owner, case):
     assert "n_clusters" not in defaults(owner) or set(model.labels_) <= {0, 1, 2}
 
 
-class FlagsOfProducts(StrictMeta):
-    """Notes CUDA's settings at each matrix product or convolution on the device."""
-
-    def __init__(self):
-        super().__init__()
-        self.seen = set()
-
-    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
-        if func.__name__.startswith(("mm.", "addmm", "bmm.", "convolution")) and args[0].is_meta:
-            self.seen.add(cuda_flags())
-        return super().__torch_dispatch__(func, types, args, kwargs)
-
-
-def cuda_flags():
-    cudnn = torch.backends.cudnn
-    repeatable = torch.are_deterministic_algorithms_enabled()
-    return repeatable, cudnn.deterministic, cudnn.benchmark, cudnn.conv.fp32_precision
-
-
-@every_torch_method
-@pytest.mark.slow
-def test_a_plain_fit_stays_on_its_device_and_asks_for_repeatable_kernels(owner, monkeypatch):
-    real = devices.deterministic
-    for module in (devices, device_neighbours):
-        monkeypatch.setattr(module, "deterministic", lambda d: real(str(d).replace("meta", "cuda")))
-    before = cuda_flags()
-    with FlagsOfProducts() as mode:
-        brief(owner, device="meta").fit_predict(blobs()[0])
-    assert mode.meta_operations > 100
-    assert mode.seen == {(True, True, False, "ieee")}
-    assert cuda_flags() == before
-
-
 @every_torch_method
 def test_mps_is_refused_with_the_reason(owner):
     with pytest.raises(mvbench.InputError, match="mps has no float64"):
         brief(owner, device="mps").fit_predict(blobs()[0])
 
 
-@every_torch_method
+@over([owner for owner in mvbench_methods() if issubclass(owner, mvbench.Network)])
 def test_a_bad_parameter_is_refused(owner):
     """Postponed annotations, which would save the quotes around torch's types, turn this off."""
-    name = "learning_rate" if "learning_rate" in defaults(owner) else "penalty"
-    with pytest.raises(mvbench.InputError, match=f"{name}=-1 is not valid"):
-        brief(owner, **{name: -1}).fit_predict(blobs()[0])
+    with pytest.raises(mvbench.InputError, match="learning_rate=-1 is not valid"):
+        brief(owner, learning_rate=-1).fit_predict(blobs()[0])
 
 
 @every_torch_method

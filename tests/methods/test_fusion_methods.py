@@ -92,12 +92,13 @@ def test_both_stages_lower_their_loss_and_rows_keep_their_places(owner):
     model = quick(owner, batch_size=30).fit(views)
     assert adjusted_rand_score(labels, model.labels_) == 1
     for name, length in (("pretraining", 4), ("contrast", 8)):
-        assert len(model.history_[name]) == length
-        assert model.history_[name][-1] < model.history_[name][0]
+        losses = list(filter(np.isfinite, model.history_[name]))
+        assert len(losses) == length
+        assert losses[-1] < losses[0]
 
 
 @both
 def test_reading_candidates_does_not_disturb_the_training(owner):
     often, never = (quick(owner, candidate_every=x).fit(blobs(noise=4)[0]) for x in (3, 100))
-    assert (list(often.candidates_), never.candidates_) == (["epoch 3", "epoch 6"], {})
+    assert (list(often.candidates_), never.candidates_) == (["epoch 7", "epoch 10"], {})
     np.testing.assert_array_equal(often.embeddings_[0], never.embeddings_[0])

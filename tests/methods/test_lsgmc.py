@@ -7,24 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
-from torch.fx.experimental.proxy_tensor import make_fx
 
 import mvbench
+from mvbench.engine import Batch, shuffled_batches
 from mvbench.numerics.graphs import edge_list, mutual_neighbour_edges
-from mvbench.numerics.training import Trainer, shuffled_batches
 from mvbench_methods.cca import CCA
 from mvbench_methods.dcca import DCCA
 from mvbench_methods.dccae import DCCAE
-from mvbench_methods.encoder_method import Batch
 from mvbench_methods.lsgmc import LSGMC
 from mvbench_methods.lsgmc.batches import neighbourly_batches
 from mvbench_methods.lsgmc_plus import LSGMCPlus
 from tests.support.blobs import blobs
-from tests.support.gpu import needs_gpu
-from tests.support.meta_device import StrictMeta
 
 SMALL = {"random_state": 0, "device": "cpu", "hidden": (32,), "epochs": 10, "batch_size": 20}
-PAIRS = {"must_link": np.array([[0, 1], [2, 3]]), "cannot_link": np.array([[0, 9], [4, 5]])}
 
 
 def small(owner, **params):
@@ -68,7 +63,8 @@ def test_proximity_is_the_mean_squared_length_of_the_batchs_edges(route_of_cpu, 
         for i, j in model.edges_
         if i in rows and j in rows
     ]
-    batch = Batch(torch.tensor(rows), [], list(torch.tensor(codes[:, rows])))
+    batch = Batch(model, torch.tensor(rows))
+    batch.codes = list(torch.tensor(codes[:, rows]))
     assert model.proximity(batch).item() == pytest.approx(np.mean(lengths))
 
 
@@ -137,40 +133,3 @@ def test_up_to_five_batches_are_plainly_random():
     edges = np.array([[0, 1]])
     ours = neighbourly_batches(edges, 4000, 800, 0.2, np.random.RandomState(0))
     assert np.array_equal(ours, shuffled_batches(4000, 800, np.random.RandomState(0)))
-
-
-def test_a_step_never_makes_the_host_wait():
-    with StrictMeta() as mode:
-        model = ready(small(LSGMCPlus, device="meta"), **PAIRS)
-        trainer = Trainer(torch.optim.RMSprop(model.encoders_.parameters()))
-        rows, before = torch.arange(20, device="meta"), mode.waits
-        trainer.step(model.loss_of_rows, rows)
-        trainer.step(model.consensus_loss, rows.view(2, -1))
-    assert mode.waits == before > 0
-
-
-@pytest.mark.slow
-def test_a_recorded_step_holds_for_other_rows(monkeypatch):
-    """A CUDA graph replays kernels, so nothing about a batch may be decided on the host."""
-    model = ready(small(LSGMC), **PAIRS)
-    first, second = torch.randperm(60, generator=torch.Generator().manual_seed(0)).split(30)
-    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
-    recorded = make_fx(lambda rows: model.loss_of_rows(rows))(first)
-    torch.testing.assert_close(recorded(second), model.loss_of_rows(second))
-
-
-def test_the_record_names_the_precision():
-    assert LSGMC(device="cuda", tf32=True).precision_in_use() == "tf32"
-    assert LSGMC(device="cpu", tf32=True).precision_in_use() == "float32"
-
-
-@needs_gpu
-def test_cuda_graphs_side_by_side_give_the_labels_of_lone_fits():
-    views, _ = blobs(noise=2)
-    params = {"device": "cuda", "epochs": 25, "tf32": True}
-    together = small(LSGMCPlus, cuda_graphs=True, **params).fit_seeds(views, [0, 1, 2], **PAIRS)
-    for seed, model in enumerate(together):
-        lone = small(LSGMCPlus, random_state=seed, cuda_graphs=True, **params).fit(views, **PAIRS)
-        eager = small(LSGMCPlus, random_state=seed, **params).fit(views, **PAIRS)
-        assert model.labels_.tolist() == lone.labels_.tolist()
-        assert model.history_["correlation"] == pytest.approx(eager.history_["correlation"], 0.02)

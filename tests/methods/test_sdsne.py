@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.metrics import normalized_mutual_info_score
 
+from mvbench.engine import Batch
 from mvbench_datasets.three_sources import ThreeSources
 from mvbench_methods.sdsne import SDSNE, transitions
 from tests.support.blobs import blobs
@@ -38,9 +39,10 @@ def test_the_loss_is_the_formula(sparse):
         links = normalised(state, axis=0)
         laplacian = np.diag(np.sqrt(state.sum(axis=0))) - links - links.T
         expected += 0.3 * np.mean(state**2) + np.trace(fused.T @ laplacian @ fused) / 12
-    tensors = [torch.tensor(x).to_sparse() if sparse else torch.tensor(x) for x in graphs]
-    found = SDSNE(size_weight=0.3, self_weight=0.5).loss(tensors, torch.tensor(weights))
-    assert found.item() == pytest.approx(expected)
+    model = SDSNE(size_weight=0.3, self_weight=0.5)
+    model.inputs = [torch.tensor(x).to_sparse() if sparse else torch.tensor(x) for x in graphs]
+    model.build([12, 12])[0].data = torch.tensor(weights)
+    assert model.loss(Batch(model))["loss"].item() == pytest.approx(expected)
 
 
 def test_each_ending_is_the_others_candidate():
@@ -49,8 +51,16 @@ def test_each_ending_is_the_others_candidate():
         SDSNE(3, random_state=0, device="cpu", epochs=3, kmeans_starts=3, ending=x).fit(views)
         for x in ("spectral", "k-means")
     )
-    np.testing.assert_array_equal(spectral.candidates_["k-means"], rows.labels_)
-    np.testing.assert_array_equal(rows.candidates_["spectral"], spectral.labels_)
+    np.testing.assert_array_equal(spectral.candidates_["epoch 3, k-means"], rows.labels_)
+    np.testing.assert_array_equal(rows.candidates_["epoch 3, spectral"], spectral.labels_)
+
+
+def test_seeds_share_the_training_and_have_the_labels_of_lone_fits():
+    views, model = blobs(noise=4)[0], SDSNE(5, device="cpu", epochs=3, kmeans_starts=1)
+    first, second = model.fit_seeds(views, [0, 1])
+    assert model.shares_seeds()
+    assert first.affinity_ is second.affinity_
+    assert second.labels_.tolist() == model.set_params(random_state=1).fit_predict(views).tolist()
 
 
 @pytest.mark.parametrize(("epochs", "nmi"), [(1000, 84.8), (0, 71.7)])

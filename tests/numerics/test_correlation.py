@@ -19,7 +19,7 @@ def value_and_gradients(*views, dtype=torch.float64, **options):
     return value.item(), [code.grad.numpy() for code in codes]
 
 
-def closed_form(first, second, ridge, top):
+def closed_form(first, second, ridge):
     """Andrew et al.'s value and gradients, by inverse square roots."""
     h1, h2 = first - first.mean(axis=0), second - second.mean(axis=0)
     dof = len(h1) - 1
@@ -27,14 +27,13 @@ def closed_form(first, second, ridge, top):
         linalg.inv(linalg.sqrtm(h.T @ h / dof + ridge * np.eye(h.shape[1]))) for h in (h1, h2)
     )
     u, s, vt = linalg.svd(w1 @ h1.T @ h2 @ w2 / dof, full_matrices=False)
-    a, b, s = w1 @ u[:, :top], w2 @ vt[:top].T, s[:top]
+    a, b = w1 @ u, w2 @ vt.T
     return s.sum(), [(h2 @ b - h1 @ a * s) @ a.T / dof, (h1 @ a - h2 @ b * s) @ b.T / dof]
 
 
 def test_the_correlations_are_those_of_the_authors_code():
-    sums = [value_and_gradients(FIRST, SECOND, top=top)[0] for top in (1, 2, None)]
-    assert np.diff([0, *sums]) == pytest.approx([0.54166278, 0.43246306, 0.25664417], abs=1e-8)
-    assert sums[-1] == pytest.approx(1.23077001, abs=1e-8)
+    expected = 0.54166278 + 0.43246306 + 0.25664417
+    assert value_and_gradients(FIRST, SECOND)[0] == pytest.approx(expected, abs=2e-8)
 
 
 def test_the_gradient_has_its_reference_figures():
@@ -47,13 +46,12 @@ def test_the_gradient_has_its_reference_figures():
     seed=st.integers(0, 999),
     widths=st.tuples(st.integers(1, 5), st.integers(1, 5)),
     ridge=st.sampled_from([0.0, 1e-4, 0.5]),
-    top=st.sampled_from([None, 1, 2]),
 )
-def test_value_and_gradient_follow_the_closed_form(seed, widths, ridge, top):
+def test_value_and_gradient_follow_the_closed_form(seed, widths, ridge):
     rng = np.random.RandomState(seed)
     views = [rng.normal(3, 2, size=(25, width)) for width in widths]
-    value, gradients = value_and_gradients(*views, ridge=ridge, top=top)
-    expected, expected_gradients = closed_form(*views, ridge, top)
+    value, gradients = value_and_gradients(*views, ridge=ridge)
+    expected, expected_gradients = closed_form(*views, ridge)
     assert value == pytest.approx(expected)
     for found, wanted in zip(gradients, expected_gradients, strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-9)
@@ -62,8 +60,16 @@ def test_value_and_gradient_follow_the_closed_form(seed, widths, ridge, top):
 def test_more_views_sum_their_pairs_over_one_less_than_their_number():
     third = np.random.RandomState(0).normal(size=(20, 2))
     pairs = [(FIRST, SECOND), (FIRST, third), (SECOND, third)]
-    expected = sum(closed_form(*pair, 1e-4, None)[0] for pair in pairs) / 2
+    expected = sum(closed_form(*pair, 1e-4)[0] for pair in pairs) / 2
     assert value_and_gradients(FIRST, SECOND, third)[0] == pytest.approx(expected)
+    views = [torch.tensor(view, requires_grad=True) for view in (FIRST, SECOND, third)]
+    assert torch.autograd.gradcheck(lambda *codes: total_correlation(codes), views)
+
+
+def test_codes_far_below_the_ridge_keep_their_gradient():
+    views = [1e-6 * FIRST, 1e-6 * SECOND]
+    expected = closed_form(*views, 1e-4)[1]
+    np.testing.assert_allclose(value_and_gradients(*views)[1], expected, rtol=1e-6)
 
 
 def test_dead_units_add_nothing():

@@ -8,8 +8,7 @@ import pytest
 import torch
 
 import mvbench
-from mvbench.numerics.devices import deterministic, gpu_problem, torch_device
-from mvbench.numerics.gpu_training import tensor_float
+from mvbench.numerics.devices import deterministic, gpu_problem, tensor_float, torch_device
 from tests.support.gpu import needs_gpu
 
 backends = torch.backends

@@ -76,15 +76,18 @@ def convergence(excerpt: Excerpt, traces: Sequence[Trace], style: Style) -> Plot
             title=_title(style.name(trace.method), trace.marks, trace.board, style),
             x_label="iteration",
             y_label=trace.term,
-            curves=[
-                Curve("", range(1, len(seed) + 1), [math.nan if x is None else x for x in seed])
-                for seed in trace.seeds
-            ],
+            curves=[_known_values(seed) for seed in trace.seeds],
         )
         for trace in traces
     ]
     caption = ["Convergence: each term by iteration or epoch, with a line for each seed."]
     return _plot(excerpt, panels, caption, (trace.marks for trace in traces))
+
+
+def _known_values(values: Sequence[float | None]) -> Curve:
+    """A term has no value in the epochs of other stages."""
+    known = {step: value for step, value in enumerate(values, 1) if value is not None}
+    return Curve("", list(known), list(known.values()))
 
 
 def missing(excerpt: Excerpt, declines: Sequence[Decline], n_methods: int, style: Style) -> Plot:

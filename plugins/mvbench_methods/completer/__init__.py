@@ -1,21 +1,19 @@
 """Incomplete multi-view clustering via contrastive prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from scipy.stats import loguniform
 
 import mvbench
 from mvbench import PerCluster
-from mvbench.numerics.kmeans import kmeans
-from mvbench.numerics.network_inputs import network_input
+from mvbench.data import Kind
+from mvbench.engine import Batch, Optimiser, Stage, Terms
+from mvbench.numerics.network_inputs import FEWEST_SAMPLES, checked_mask, network_inputs
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Switch, Weight, Widths
-from mvbench.numerics.training import Terms, shuffled_batches, summed
-from mvbench_methods.completer.masks import FEWEST_SAMPLES, checked_mask
-from mvbench_methods.deep_method import DeepMethod, History, reconstruction_errors
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -38,16 +36,20 @@ def _entropy(shares: "Tensor") -> "Tensor":
     return -(shares * shares.clamp_min(1e-16).log()).sum(dim=-1)
 
 
-@dataclass(frozen=True)
-class Batch:
-    """``present`` is samples × views; each view holds only the rows that it has."""
+def _sum_of_means(errors: "Tensor", known: "Tensor") -> "Tensor":
+    """The means are over the samples, on the last axis, that are ``known``."""
+    return ((errors * known).sum(dim=-1) / known.sum(dim=-1).clamp(min=1)).sum()
 
-    present: np.ndarray
-    views: list["Tensor"]
+
+def linked_views(present: np.ndarray) -> np.ndarray:
+    """Which pairs of different views share enough samples to learn from."""
+    together = present.T.astype(int) @ present
+    np.fill_diagonal(together, 0)
+    return together >= FEWEST_SAMPLES
 
 
 @dataclass(eq=False, repr=False)
-class Completer(DeepMethod):
+class Completer(mvbench.Network):
     """An autoencoder per view with a softmax code Z_v, and predictors G between the views' codes.
 
     loss = −Σ_{v<w} [I(Z_v; Z_w) + α (H(Z_v) + H(Z_w))]
@@ -98,8 +100,6 @@ class Completer(DeepMethod):
 
     n_clusters: Count = 8
     _: KW_ONLY
-    random_state: int | None = None
-    device: str = "auto"
     #: If set, the networks see this many principal components of each view.
     n_components: Count | None = None
     hidden: Widths = (1024, 1024, 1024)
@@ -120,7 +120,7 @@ class Completer(DeepMethod):
     def build(self, widths: list[int]) -> "nn.ModuleList":
         from torch import nn
 
-        from mvbench_methods.completer.networks import normalised_network
+        from mvbench.numerics.networks import normalised_network
 
         self.encoders_, self.decoders_, self.predictors_ = (nn.ModuleList() for _ in range(3))
         others = len(widths) - 1
@@ -144,82 +144,74 @@ class Completer(DeepMethod):
     def loss(self, batch: Batch, predict: bool = True) -> Terms:
         import torch
 
-        from mvbench.numerics.devices import to_index, to_tensor
+        from mvbench.engine.shapes import on_present
 
-        device = batch.views[0].device
-        rows = {v: to_index(np.flatnonzero(has), device) for v, has in enumerate(batch.present.T)}
-        own = {v: self.encoders_[v](view) for v, view in enumerate(batch.views) if len(view)}
-        blank = torch.zeros(len(batch.present), self.code_dim, device=device)
-        codes = torch.stack([blank.index_copy(0, rows[v], own.get(v, blank[:0])) for v in rows])
-
-        first, second = to_index(np.array(np.triu_indices(len(codes), 1)), device)
+        present = self._has.index_select(0, batch.rows).T
+        present = present & (present.sum(dim=1, keepdim=True) >= FEWEST_SAMPLES)
+        masks = list(present) if self._trains_with_gaps else [None] * len(present)
+        own = list(map(on_present, self.encoders_, batch.views, masks))
+        codes, (v, w) = torch.stack(own), self._pairs
         shared = information(
-            codes.index_select(0, first), codes.index_select(0, second), self.entropy_weight
+            codes.index_select(0, v), codes.index_select(0, w), self.entropy_weight
         )
-        errors = reconstruction_errors(
-            [self.decoders_[v] for v in own], own.values(), [batch.views[v] for v in own]
-        )
+
+        rebuilt = zip(map(on_present, self.decoders_, own, masks), batch.views, strict=True)
+        errors = torch.stack([(guess - view).square().mean(dim=1) for guess, view in rebuilt])
         terms = {
             "contrast": -shared.sum(),
-            "reconstruction": self.reconstruction_weight * summed(errors),
+            "reconstruction": self.reconstruction_weight * _sum_of_means(errors, present),
         }
         if predict:
-            errors = []
-            for v in own:
-                others = np.delete(np.arange(len(codes)), v)
-                targets = codes.index_select(0, to_index(others, device)).index_select(1, rows[v])
-                squares = (self.predictors_[v](own[v]) - targets.transpose(0, 1)).square()
-                known = batch.present[batch.present[:, v]][:, others]
-                shares = to_tensor(known / np.maximum(known.sum(axis=0), 1), device)
-                errors.append((squares.mean(dim=2) * shares).sum())
-            terms["prediction"] = self.prediction_weight * summed(errors)
+            # Each is views × other views × samples, and then the code.
+            guesses = torch.stack(list(map(on_present, self.predictors_, own, masks)))
+            targets = codes.index_select(0, self._others.ravel()).unflatten(0, self._others.shape)
+            errors = (guesses.transpose(1, 2) - targets).square().mean(dim=3)
+            known = present[:, None] & present[self._others]
+            terms["prediction"] = self.prediction_weight * _sum_of_means(errors, known)
         return terms
 
-    def fit(  # type: ignore[override]
-        self, views: list[mvbench.View], y: None = None, present: np.ndarray | None = None
-    ) -> Self:
-        return super().fit(views, present=present)
+    def prepare(
+        self,
+        views: list[mvbench.View],
+        present: np.ndarray | None = None,
+        kinds: Sequence[Kind] | None = None,
+    ) -> None:
+        from mvbench.numerics.devices import to_index
 
-    def prepare(self, views: list[mvbench.View], present: np.ndarray | None = None) -> None:
-        self._present = checked_mask(present, views[0].shape[0], len(views))
-        if not self._present.all() and self.epochs <= self.warmup_epochs:
+        self._present = mask = checked_mask(present, views)
+        if (lonely := np.flatnonzero(~linked_views(mask).any(axis=1))).size:
+            raise mvbench.UnsupportedError(
+                f"completer learns from samples that have two views, and view {lonely[0] + 1} "
+                f"shares fewer than {FEWEST_SAMPLES} with any other"
+            )
+        if not mask.all() and self.epochs <= self.warmup_epochs:
             raise mvbench.InputError(
                 f"completer: epochs={self.epochs} ends before the predictors of missing views "
                 f"start to learn. Lower warmup_epochs, which is {self.warmup_epochs}."
             )
-        pairs = zip(views, self._present.T, strict=True)
-        super().prepare(
-            [network_input(view, self.n_components, has, scale=self.scale) for view, has in pairs]
+        width = self.n_components
+        super().prepare(network_inputs(views, kinds, mask, n_components=width, scale=self.scale))
+        device, numbers = self.inputs[0].device, np.arange(len(views))
+        self._paired = np.flatnonzero(mask.sum(axis=1) >= 2)
+        self._trains_with_gaps = not mask[self._paired].all()
+        self._has = to_index(mask, device).bool()
+        self._pairs = to_index(np.array(np.triu_indices(len(views), 1)), device)
+        self._others = to_index(np.array([np.delete(numbers, v) for v in numbers]), device)
+
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage]:
+        stage = partial(
+            Stage,
+            optimiser=Optimiser(self.learning_rate),
+            batch_size=max(self.batch_size, FEWEST_SAMPLES),
+            rows=self._paired,
+            candidate_every=self.candidate_every,
         )
+        warmup = min(self.warmup_epochs, self.epochs)
+        yield stage("warm-up", partial(self.loss, predict=False), warmup)
+        yield stage("prediction", self.loss, self.epochs - warmup)
 
-    def learn(self, rng: np.random.RandomState) -> History:
-        from mvbench_methods.completer.networks import completed_codes
+    def embed(self) -> list["Tensor"]:
+        from mvbench_methods.completer.reading import completed_codes
 
-        networks = self._built()
-        trainer = self._adam(networks, fused=True)
-        self.candidates_: dict[str, np.ndarray] = {}
-        for epoch in range(1, self.epochs + 1):
-            loss = partial(self.loss, predict=epoch > self.warmup_epochs)
-            trainer.epoch(loss, self._paired_batches(rng))
-            if epoch % self.candidate_every == 0 or epoch == self.epochs:
-                self.embeddings_ = completed_codes(
-                    self.encoders_, self.predictors_, self._inputs, self._present
-                )
-                networks.train()
-                self.candidates_[f"epoch {epoch}"] = kmeans(
-                    np.hstack(self.embeddings_), self.n_clusters, self.random_state
-                )
-        self.labels_ = self.candidates_.pop(f"epoch {self.epochs}")
-        return trainer.history
-
-    def _paired_batches(self, rng: np.random.RandomState) -> Iterator[Batch]:
-        """An epoch over the samples that have two views or more."""
-        from mvbench.numerics.devices import to_index
-
-        paired = np.flatnonzero(self._present.sum(axis=1) >= 2)
-        for part in shuffled_batches(len(paired), max(self.batch_size, FEWEST_SAMPLES), rng):
-            rows, present = paired[part], self._present[paired[part]]
-            mask = present & (present.sum(axis=0) >= FEWEST_SAMPLES)
-            if mask.any():
-                pairs = zip(self._inputs, mask.T, strict=True)
-                yield Batch(mask, [view[to_index(rows[has], view.device)] for view, has in pairs])
+        linked = linked_views(self._present)
+        return completed_codes(self.encoders_, self.predictors_, self.inputs, self._present, linked)

@@ -1,5 +1,6 @@
 """Clustering-driven deep embedding with pairwise constraints."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -8,25 +9,22 @@ import numpy as np
 from scipy.stats import loguniform
 
 import mvbench
+from mvbench.engine import Batch, Optimiser, Stage, Terms
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Share, Switch, Widths
-from mvbench.numerics.training import Terms, Trainer, shuffled_batches
-from mvbench_methods.deep_method import DeepMethod, History
 from mvbench_methods.rcc.graph import SCALING_DEVELOPED_ON, Graph, Scaling, concatenate
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from mvbench_methods.cpac.representatives import Representatives
 
-
-def geman_mcclure(differences: "Tensor", mu: float) -> "Tensor":
+def geman_mcclure(differences: "Tensor", mu: "Tensor") -> "Tensor":
     """ρ_μ(s) = μs / (μ + s) of each row's squared norm s."""
     squares = differences.square().sum(dim=-1)
     return mu * squares / (mu + squares)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class CPAC(DeepMethod):
+class CPAC(mvbench.Network):
     """RCC on the codes Z of an autoencoder that is trained along with the representatives U.
 
     loss = (λ/p) Σ_(i,j) w_ij ρ_μ₂(‖u_i − u_j‖²) + (1/p) Σ_i ρ_μ₁(‖u_i − z_i‖²) + (1/d) ‖X − X̂‖²
@@ -73,8 +71,6 @@ class CPAC(DeepMethod):
         "threshold_factor": loguniform(0.3, 2),
     }
 
-    random_state: int | None = None
-    device: str = "auto"
     scaling: Scaling = "balanced"
     n_components: Count | None = 50
     n_neighbors: Count = 10
@@ -107,20 +103,27 @@ class CPAC(DeepMethod):
         self.network_ = Autoencoder([*widths, *self.hidden, self.embedding_dim], self.init_std)
         return self.network_
 
-    def loss(
-        self, u: "Representatives", edges: "Tensor", fixed_codes: "Tensor | None" = None
-    ) -> Terms:
-        """The terms for these edges, by number. With ``fixed_codes`` the network is not run."""
+    def encode(self, views: list["Tensor"]) -> list["Tensor"]:
+        return [self.network_.encoder(views[0])]
+
+    def pretraining_loss(self, depth: int, dropout: float, batch: Batch) -> Terms:
+        from torch.nn.functional import mse_loss
+
+        [samples] = batch.views
+        return {"pretraining": mse_loss(self.network_.rebuild(samples, depth, dropout), samples)}
+
+    def loss(self, batch: Batch, fixed_codes: bool = False) -> Terms:
+        """The batch's rows are the numbers of edges. With ``fixed_codes`` no network is run."""
+        u, edges, width = self.representatives_, batch.rows, self.embedding_dim
         ends = u.edges[edges]
-        shares, moved, width = u.shares[ends], u.at(ends), self.embedding_dim
-        terms = {}
-        if fixed_codes is None:
-            samples = self._inputs[0][ends]
+        shares, moved, terms = u.shares[ends], u.at(ends), {}
+        if fixed_codes:
+            codes = u.codes[ends]
+        else:
+            samples = self.inputs[0][ends]
             codes = self.network_.encoder(samples)
             errors = (self.network_.decoder(codes) - samples).square().mean(dim=-1)
             terms["reconstruction"] = (shares * errors).sum()
-        else:
-            codes = fixed_codes[ends]
         pulls = u.weights[edges] * geman_mcclure(moved[:, 0] - moved[:, 1], u.edge_mu)
         terms["pairwise"] = u.balance * pulls.sum() / width
         terms["attachment"] = (shares * geman_mcclure(moved - codes, u.code_mu)).sum() / width
@@ -132,34 +135,66 @@ class CPAC(DeepMethod):
         self._points = concatenate(views, self.scaling, self.n_components)
         super().prepare([self._points])
 
-    def learn(self, rng: np.random.RandomState) -> History:
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage | tuple[Stage, ...]]:
         from mvbench.numerics.devices import to_array
         from mvbench_methods.cpac.representatives import Representatives
 
-        self._built()
-        pretraining = self.network_.pretrain(
-            self._inputs[0],
-            rng,
-            epochs=self.pretrain_epochs,
-            batch_size=self.batch_size,
-            learning_rate=self.pretrain_rate,
-            dropout=self.dropout,
-        )
-        start, points = self.network_.codes(self._inputs[0]), self._points
-        del self._points
+        network, stage = self.network_, partial(Stage, batch_size=self.batch_size)
+        for depth in range(1, network.depth + 1):
+            loss = partial(self.pretraining_loss, depth, self.dropout)
+            pair = Optimiser(self.pretrain_rate, weights=network.pair(depth))
+            yield stage(f"layers {depth}", loss, self.pretrain_epochs, pair)
+        loss = partial(self.pretraining_loss, network.depth, 0.0)
+        yield stage("pre-training", loss, self.pretrain_epochs, Optimiser(self.pretrain_rate))
+
+        [start], points = super().embed(), vars(self).pop("_points")
         if self.graph_on == "codes":
             codes = to_array(start)
             points = (codes - codes.mean(axis=0)) / np.maximum(codes.std(axis=0), 1e-12)
         self.graph_ = Graph.of(points, self.n_neighbors)
-        u = Representatives(start, self.graph_)
-        history = {"pretraining": pretraining, **self._train(u, rng)}
+        self.representatives_ = Representatives(start, self.graph_)
+        self.scales_ = self.representatives_.scales
+        yield self._clustering()
 
-        moved = to_array(u.points)
-        self.scales_, self.embeddings_ = u.scales, [moved]
-        threshold = self.threshold_factor * u.scales.epsilon
-        self.labels_ = self.graph_.components(self.graph_.lengths(moved) <= threshold)
-        self.n_clusters_ = int(self.labels_.max()) + 1
-        return history
+    def _clustering(self) -> tuple[Stage, ...]:
+        u = self.representatives_
+        rate, period = self.schedule(len(u.points), len(u.edges))
+        rate *= u.scales.epsilon if self.relative_rate else 1
+        of_network = Optimiser(self.learning_rate, "RMSprop")
+        of_u = Optimiser(rate, "RMSprop", weights=u.points)
+
+        def refresh(epoch: int) -> None:
+            if epoch and epoch % period == 0:
+                u.lower_scales()
+            if self.mode == "admm" and epoch % 2:
+                u.multipliers += 0.01 / self.embedding_dim * (u.codes - u.points)
+            elif self.mode == "admm":
+                u.codes.copy_(super(CPAC, self).embed()[0])
+
+        edges = np.arange(len(u.edges))
+        stage = partial(Stage, batch_size=self.batch_size, rows=edges, refresh=refresh)
+        if self.mode == "joint":
+            return (stage("clustering", self.loss, self.epochs, (of_network, of_u)),)
+        fixed = partial(self.loss, fixed_codes=True)
+        return (
+            stage("representatives", fixed, range(0, self.epochs, 2), of_u),
+            stage("network", self.loss, range(1, self.epochs, 2), of_network),
+        )
+
+    def embed(self) -> list["Tensor"]:
+        return [self.representatives_.points.detach()]
+
+    def answer(self, embeddings: list["Tensor"]) -> np.ndarray:
+        from mvbench.numerics.devices import to_array
+
+        lengths = self.graph_.lengths(to_array(embeddings[0]))
+        labels = self.graph_.components(lengths <= self.threshold_factor * self.scales_.epsilon)
+        self.n_clusters_ = int(labels.max()) + 1
+        return labels
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        # An epoch passes both ends of each edge.
+        return self.n_neighbors / 2 * super().work(shape)
 
     def schedule(self, n_samples: int, n_edges: int) -> tuple[float, int]:
         """The rate for U and the epochs between halvings of μ: as given, or as released."""
@@ -169,30 +204,3 @@ class CPAC(DeepMethod):
         else:
             rate, period = 0.04, 60 if is_sparse else 10
         return self.representative_rate or rate, self.anneal_every or period
-
-    def _train(self, u: "Representatives", rng: np.random.RandomState) -> History:
-        from torch.optim import RMSprop
-
-        from mvbench.numerics.devices import to_indices
-
-        rate, period = self.schedule(len(u.points), len(u.edges))
-        groups: list[dict[str, Any]] = [
-            {"params": self.network_.parameters(), "lr": self.learning_rate},
-            {"params": [u.points], "lr": rate * u.scales.epsilon if self.relative_rate else rate},
-        ]
-        trainer, loss = Trainer(RMSprop(groups, alpha=0.99)), partial(self.loss, u)
-        for epoch in range(self.epochs):
-            batches = to_indices(shuffled_batches(len(u.edges), self.batch_size, rng), self._device)
-            if self.mode == "joint":
-                trainer.epoch(loss, batches)
-            elif epoch % 2:
-                u.points.requires_grad_(False)
-                trainer.epoch(loss, batches)
-                u.points.requires_grad_(True)
-            else:
-                codes = self.network_.codes(self._inputs[0])
-                trainer.epoch(partial(loss, fixed_codes=codes), batches)
-                u.multipliers += 0.01 / self.embedding_dim * (codes - u.points.detach())
-            if (epoch + 1) % period == 0:
-                u.lower_scales()
-        return trainer.history

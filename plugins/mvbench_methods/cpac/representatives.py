@@ -9,11 +9,12 @@ from mvbench.numerics.spectral import laplacian_norm
 from mvbench_methods.rcc.graph import Graph, Scales, duplicate_length
 
 
-class Representatives:
+class Representatives(nn.Module):
     """The points U, which start at the codes, with their multipliers and the falling scales μ."""
 
     def __init__(self, start: torch.Tensor, graph: Graph) -> None:
-        self.points = nn.Parameter(start)
+        super().__init__()
+        self.points, self.codes = nn.Parameter(start), start.clone()
         self.multipliers = torch.zeros_like(start)
         self.edges = to_index(graph.edges, start.device)
         self.weights = to_tensor(graph.weights, start.device)
@@ -26,7 +27,8 @@ class Representatives:
         self.scales = Scales.of(lengths, len(lengths))
         self.spread = float(np.linalg.norm(codes - codes.mean(axis=0), axis=1).mean())
         #: μ₁ and μ₂.
-        self.code_mu, self.edge_mu = max(2000.0, 8 * self.spread), self.scales.mu
+        self.code_mu = start.new_full((), max(2000.0, 8 * self.spread))
+        self.edge_mu = start.new_full((), self.scales.mu)
         #: λ.
         self.balance = float(np.linalg.norm(codes, 2)) / laplacian_norm(graph.affinity())
 
@@ -35,5 +37,5 @@ class Representatives:
         return nn.functional.embedding(rows, self.points)
 
     def lower_scales(self) -> None:
-        self.code_mu = max(self.code_mu, self.spread) / 2
-        self.edge_mu = max(self.edge_mu, self.scales.delta) / 2
+        self.code_mu.clamp_(min=self.spread).div_(2)
+        self.edge_mu.clamp_(min=self.scales.delta).div_(2)

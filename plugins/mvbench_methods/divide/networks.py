@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from sklearn.preprocessing import normalize
 from torch import nn
 
-from mvbench.numerics.devices import to_array, to_tensor
+from mvbench.numerics.devices import to_tensor
 from mvbench.numerics.networks import outputs
 
 DROPOUT = 0.2
@@ -34,7 +33,7 @@ def predicted_codes(
     predictors: nn.ModuleDict,
     views: list[torch.Tensor],
     present: np.ndarray,
-) -> list[np.ndarray]:
+) -> list[torch.Tensor]:
     """For each view, the unit rows of its predictors' mean output.
 
     Their input is the view's code or, for a sample that lacks the view, the mean of the
@@ -51,5 +50,5 @@ def predicted_codes(
             guesses = (by_view[w] * outputs(predictors[pair(w, v)], codes[w]) for w in others)
             code = sum(guesses, by_view[v] * code)
         predictions = torch.stack([outputs(predictors[pair(v, w)], code) for w in others])
-        found.append(normalize(to_array(predictions.mean(dim=0))))
+        found.append(nn.functional.normalize(predictions.mean(dim=0)))
     return found

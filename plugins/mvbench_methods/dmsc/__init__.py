@@ -1,18 +1,20 @@
 """Deep multimodal subspace clustering, by affinity fusion."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 from scipy.stats import loguniform, uniform
 
 import mvbench
-from mvbench.data import ImageShapes
+from mvbench.data import ImageShapes, Kind
+from mvbench.engine import Batch, Optimiser, Stage, Terms, summed
+from mvbench.numerics.arrays import like, place, to_host
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Share, Switch, Widths
-from mvbench.numerics.training import Terms, summed
-from mvbench_methods.deep_method import DeepMethod, History
+from mvbench.numerics.scaling import scale_view, view_kinds
 from mvbench_methods.dmsc import affinity
 
 if TYPE_CHECKING:
@@ -39,7 +41,7 @@ def self_expression(
 
 
 @dataclass(eq=False, repr=False)
-class DMSC(DeepMethod):
+class DMSC(mvbench.Network):
     """One autoencoder per view, and one matrix C that expresses each code by the other samples'.
 
     loss = Σ_v a_v ‖X_v − dec_v(C Z_v)‖² + λ1 ‖C‖² + λ2 Σ_v b_v ‖Z_v − C Z_v‖²,  diag(C) = 0
@@ -80,8 +82,6 @@ class DMSC(DeepMethod):
 
     n_clusters: Count = 8
     _: KW_ONLY
-    random_state: int | None = None
-    device: str = "auto"
     image_size: Annotated[Count, Field(multiple_of=4)] = 32
     hidden: Widths = (256,)
     embedding_dim: Count = 64
@@ -120,7 +120,7 @@ class DMSC(DeepMethod):
         return nn.ModuleList(self.autoencoders_)
 
     def encode(self, views: list["Tensor"]) -> list["Tensor"]:
-        from mvbench_methods.dmsc.networks import in_parts
+        from mvbench.engine.shapes import in_parts
 
         return [in_parts(f.encode, x) for f, x in zip(self.autoencoders_, views, strict=True)]
 
@@ -128,25 +128,25 @@ class DMSC(DeepMethod):
         """Σ_v a_v ‖X_v − dec_v(codes_v)‖²."""
         from torch.nn.functional import mse_loss
 
-        from mvbench_methods.dmsc.networks import in_parts
+        from mvbench.engine.shapes import in_parts
 
         parts = zip(self._error_weights(), self.autoencoders_, views, codes, strict=True)
         return summed(
             [a * mse_loss(in_parts(f.decode, z), x, reduction="sum") for a, f, x, z in parts]
         )
 
-    def pretraining_loss(self, views: list["Tensor"]) -> Terms:
-        return {"pre-training": self.reconstruction(views, self.encode(views))}
+    def pretraining_loss(self, batch: Batch) -> Terms:
+        return {"pre-training": self.reconstruction(batch.views, batch.codes)}
 
-    def loss(self, theta: "Tensor", views: list["Tensor"]) -> Terms:
+    def loss(self, batch: Batch) -> Terms:
         expressed, terms = self_expression(
-            theta, self.encode(views), self._expression_weights(), self.coefficient_weight
+            self._theta, batch.codes, self._expression_weights(), self.coefficient_weight
         )
-        return {"reconstruction": self.reconstruction(views, expressed), **terms}
+        return {"reconstruction": self.reconstruction(batch.views, expressed), **terms}
 
     def _error_weights(self) -> list[float]:
         """a_v."""
-        n_views = len(self._inputs)
+        n_views = len(self.inputs)
         if self.view_weights == "released" or (self.view_weights == "auto" and self._images):
             return [0.6] + [0.1] * (n_views - 1)
         return [1 / n_views] * n_views
@@ -156,12 +156,12 @@ class DMSC(DeepMethod):
         default = 10 ** (self.n_clusters / 10 - 3) if self._images else 2.0
         return [(self.expression_weight or default) * a / 2 for a in self._error_weights()]
 
-    def fit(  # type: ignore[override]
-        self, views: list[mvbench.View], y: None = None, image_shapes: ImageShapes | None = None
-    ) -> Self:
-        return super().fit(views, image_shapes=image_shapes)
-
-    def prepare(self, views: list[mvbench.View], image_shapes: ImageShapes | None = None) -> None:
+    def prepare(
+        self,
+        views: list[mvbench.View],
+        image_shapes: ImageShapes | None = None,
+        kinds: Sequence[Kind] | None = None,
+    ) -> None:
         from mvbench_methods.dmsc.networks import image_input, table_input
 
         self._rank = self.subspace_dim * self.n_clusters + 1
@@ -176,52 +176,45 @@ class DMSC(DeepMethod):
             pairs = zip(views, self._images, strict=True)
             super().prepare([image_input(view, shape, self.image_size) for view, shape in pairs])
         else:
-            super().prepare([table_input(view, self.scale) for view in views])
+            if self.scale:
+                views = list(map(scale_view, views, view_kinds(views, kinds)))
+            super().prepare([table_input(view) for view in views])
 
-    def learn(self, rng: np.random.RandomState) -> History:
-        from mvbench.numerics.devices import to_array
-
-        networks, n_samples = self._built(), len(self._inputs[0])
-        pretraining = self._adam(networks, fused=False)
-        for _ in range(self.pretrain_epochs):
-            batches = self._shuffled_views(self.batch_size or n_samples, rng)
-            pretraining.epoch(self.pretraining_loss, batches)
-        history = pretraining.history
-        del pretraining
-
-        theta, tuning = self._start().requires_grad_(), self._adam(networks, fused=False)
-        rate = self.coefficient_rate or 0.04 / n_samples
-        tuning.optimiser.add_param_group({"params": [theta], "lr": rate})
-        for _ in range(self.epochs):
-            tuning.epoch(partial(self.loss, theta), [self._inputs])
-        self.coefficients_ = to_array(theta)
-        np.fill_diagonal(self.coefficients_, 0)
-        return history | tuning.history
-
-    def _start(self) -> "Tensor":
-        import torch
-
+    def stages(self, rng: np.random.RandomState) -> Iterator[Stage]:
         from mvbench_methods.dmsc.expression import constant_start, ridge_start
 
-        with torch.no_grad():
-            codes = self.encode(self._inputs)
-        if self.start == "constant":
-            return constant_start(codes)
-        weights = self._expression_weights()
-        return ridge_start(codes, weights, self.coefficient_weight, self.start_ridge)
+        adam = partial(Optimiser, self.learning_rate)
+        yield Stage(
+            "pre-training", self.pretraining_loss, self.pretrain_epochs, adam(), self.batch_size
+        )
+        codes, weights = super().embed(), self._expression_weights()
+        self._theta = (
+            constant_start(codes)
+            if self.start == "constant"
+            else ridge_start(codes, weights, self.coefficient_weight, self.start_ridge)
+        )
+        rate = self.coefficient_rate or 0.04 / len(self._theta)
+        optimisers = adam(), Optimiser(rate, weights=self._theta.requires_grad_())
+        yield Stage("fine-tuning", self.loss, self.epochs, optimisers)
 
-    def finish(self) -> None:
-        # Only now are the optimiser's n × n matrices freed.
-        super().finish()
-        share = self.kept_share
-        kept = affinity.keep_largest(
-            self.coefficients_, affinity.released_share(self.n_clusters) if share is None else share
-        )
-        self.embeddings_ = [affinity.subspace_embedding(kept, self._rank)]
-        del kept
-        self.labels_ = affinity.discretised_labels(
-            affinity.sharpened_affinity(self.embeddings_[0]), self.n_clusters, self.random_state
-        )
+    def embed(self) -> list["Tensor"]:
+        theta = vars(self).pop("_theta").detach().double().fill_diagonal_(0)
+        self.coefficients_, share = to_host(theta), self.kept_share
+        share = affinity.released_share(self.n_clusters) if share is None else share
+        kept = affinity.keep_largest(place(theta, theta.device), share)
+        return [like(affinity.subspace_embedding(kept, self._rank), theta)]
+
+    def answer(self, embeddings: list["Tensor"]) -> np.ndarray:
+        weights = affinity.sharpened_affinity(place(embeddings[0], embeddings[0].device))
+        return affinity.discretised_labels(weights, self.n_clusters, self.random_state)
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        n, n_views, side = shape.n_samples, len(shape.view_dims), self.image_size
+        networks, width = super().work(shape), self.embedding_dim
+        if _all_images(shape.image_shapes):
+            passes = 3 * (self.pretrain_epochs + self.epochs) * n * n_views
+            networks, width = passes * 1700 * side**2, 2 * side**2
+        return networks + 3 * self.epochs * n_views * width * n**2 + 10.0 * n**3
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         n_samples, n_views, width = shape.n_samples, len(shape.view_dims), sum(shape.view_dims)

@@ -1,6 +1,6 @@
 """DMSC's autoencoders, and the scale of input that each expects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,13 +8,11 @@ from torch import nn
 
 from mvbench.data import View
 from mvbench.numerics.networks import dense_network
-from mvbench.numerics.scaling import dense, scale_view
+from mvbench.numerics.scaling import dense
 
 #: The released loss weights assume grey levels from 0 to this.
 WHITE = 255.0
 CODE_CHANNELS = 30
-#: Rows per pass through a network on a CPU, where larger feature maps fall out of the cache.
-CPU_ROWS = 128
 
 
 def image_input(view: View, shape: tuple[int, int], size: int) -> torch.Tensor:
@@ -25,9 +23,9 @@ def image_input(view: View, shape: tuple[int, int], size: int) -> torch.Tensor:
     return nn.functional.interpolate(images, (size, size), mode="bilinear", antialias=True)
 
 
-def table_input(view: View, scale: bool = True) -> torch.Tensor:
-    """The view centred, with rows of mean squared length 1; ``scale`` is the baselines' rule."""
-    table = dense(scale_view(view) if scale else view)
+def table_input(view: View) -> torch.Tensor:
+    """The view centred, with rows of mean squared length 1."""
+    table = dense(view)
     # Centring a constant column leaves rounding error, which the division would blow up.
     table = (table - table.mean(axis=0)) * (np.ptp(table, axis=0) > 0)
     length = np.linalg.norm(table) / np.sqrt(len(table))
@@ -93,17 +91,11 @@ class DenseAutoencoder(Autoencoder):
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        self.down = dense_network(widths, "relu", init="glorot")
-        self.up = dense_network(widths[::-1], "relu", init="glorot")
+        self.down = dense_network(widths, init="glorot")
+        self.up = dense_network(widths[::-1], init="glorot")
 
     def encode(self, samples: torch.Tensor) -> torch.Tensor:
         return nn.functional.normalize(self.down(samples), eps=1e-3)
 
     def decode(self, codes: torch.Tensor) -> torch.Tensor:
         return self.up(codes)
-
-
-def in_parts(layers: Callable[[torch.Tensor], torch.Tensor], rows: torch.Tensor) -> torch.Tensor:
-    if rows.device.type != "cpu" or len(rows) <= CPU_ROWS:
-        return layers(rows)
-    return torch.cat([layers(part) for part in rows.split(CPU_ROWS)])

@@ -1,19 +1,20 @@
 """Local similarity graph based multi-view clustering."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from scipy.stats import loguniform
 
 import mvbench
+from mvbench.engine import Batch, Stage, Terms, summed
 from mvbench.numerics import graphs
+from mvbench.numerics.arrays import place
 from mvbench.numerics.parameters import Count, Share, Switch, Weight
 from mvbench.numerics.scaling import dense
 from mvbench.numerics.spectral import laplacian_norm
-from mvbench.numerics.training import Terms, summed
 from mvbench_methods.dccae import DCCAE
-from mvbench_methods.encoder_method import Batch
 from mvbench_methods.lsgmc.batches import neighbourly_batches
 
 if TYPE_CHECKING:
@@ -66,17 +67,14 @@ class LSGMC(DCCAE):
         must_link: np.ndarray | None = None,
         cannot_link: np.ndarray | None = None,
     ) -> None:
-        from mvbench.numerics.device_neighbours import neighbour_distances_on
         from mvbench.numerics.devices import to_index
 
         self._n_samples = views[0].shape[0]
         joined, parted = graphs.constraint_edges(must_link, cannot_link, self._n_samples)
         super().prepare(views)
+        device = self.inputs[0].device
         found = [
-            graphs.mutual_neighbour_edges(view, self.n_neighbors)
-            if self._device.type == "cpu"
-            else graphs.mutual_edges(neighbour_distances_on(self._device, view, self.n_neighbors))
-            for view in views
+            graphs.mutual_neighbour_edges(place(view, device), self.n_neighbors) for view in views
         ]
         # From the graphs as found, so that constraints change the edges and not their weight.
         self.view_weights_ = [
@@ -88,13 +86,12 @@ class LSGMC(DCCAE):
             graphs.edge_difference(graphs.edge_union([edges, joined]), parted) for edges in found
         ]
         self.edges_ = graphs.edge_union(self.graphs_)
-        self._joined = to_index(self.edges_.T, self._device)
-        self._parted = to_index(parted.T, self._device)
+        self._joined, self._parted = to_index(self.edges_.T, device), to_index(parted.T, device)
 
-    def batches(self, rng: np.random.RandomState) -> list[np.ndarray]:
-        return neighbourly_batches(
-            self.edges_, self._n_samples, self.batch_size, self.edge_share, rng
-        )
+    def main_stage(self) -> Stage:
+        sizes = self._n_samples, self.batch_size, self.edge_share
+        batches = partial(neighbourly_batches, self.edges_, *sizes)
+        return replace(super().main_stage(), batches=batches)
 
     def loss(self, batch: Batch) -> Terms:
         terms = {**super().loss(batch), "proximity": self.proximity_weight * self.proximity(batch)}
@@ -106,19 +103,12 @@ class LSGMC(DCCAE):
         """The mean squared length of the edges within the batch, summed over weighted views."""
         import torch
 
-        ends = self._places(batch)[self._joined]
-        inside = (ends < len(batch.rows)).all(dim=0)
-        if ends.is_cpu:
-            start, end = ends[:, inside]
-        else:
-            # Counting the edges would make the host wait, so the others become loops of length 0.
-            loops = torch.arange(len(inside), device=ends.device) % len(batch.rows)
-            start, end = torch.where(inside, ends, loops)
-        lengths = [
-            weight * (codes.index_select(0, start) - codes.index_select(0, end)).square().sum()
-            for weight, codes in zip(self.view_weights_, batch.codes, strict=True)
-        ]
-        return summed(lengths) / inside.sum().clamp(min=1)
+        from mvbench.engine.shapes import kept_edges
+
+        ends, count = kept_edges(self._places(batch)[self._joined], len(batch.rows))
+        weighted = [w**0.5 * u for w, u in zip(self.view_weights_, batch.codes, strict=True)]
+        start, end = torch.hstack(weighted).index_select(0, ends.ravel()).tensor_split(2)
+        return (start - end).square().sum() / count.clamp(min=1)
 
     def separation(self, batch: Batch) -> "Tensor":
         """The margin loss of some cannot-link pairs: those of the batch's first rows."""
@@ -128,7 +118,7 @@ class LSGMC(DCCAE):
         nearest = self._places(batch)[self._parted].amin(dim=0).argsort(stable=True)
         pairs = self._parted[:, nearest[: max(len(batch.rows) // 4, 1)]]
         shortfalls = []
-        for codes, ends in zip(batch.codes, self.encode(pairs.ravel()).codes, strict=True):
+        for codes, ends in zip(batch.codes, Batch(self, pairs.ravel()).codes, strict=True):
             typical = (2 * codes.var(dim=0, correction=0).sum() + self.ridge).sqrt()
             distances = torch.linalg.vector_norm(torch.sub(*ends.chunk(2)), dim=1)
             shortfalls.append((self.margin - distances / typical).relu().square().mean())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mvbench.numerics.training import shuffled_batches
+from mvbench.engine import shuffled_batches
 
 
 def neighbourly_batches(

@@ -1,0 +1,168 @@
+"""Replaying a step as one CUDA graph, where its hundreds of kernels would each need a launch."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import nn
+
+from mvbench.engine.lanes import default_generator
+from mvbench.engine.stages import Terms
+from mvbench.engine.steps import Steps
+from mvbench.errors import CaptureError
+
+#: The types of device that have graphs.
+CAPTURING = ("cuda",)
+
+
+def record(step: Callable[[], Terms]) -> tuple[Callable[[], None], Terms]:
+    """Return what replays the step, and the tensors into which it writes the terms."""
+    # A step that waits for the card fails harmlessly here. Within a capture it could ruin CUDA.
+    mode = torch.cuda.get_sync_debug_mode()
+    with warnings.catch_warnings(action="ignore"):
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            step()
+        finally:
+            torch.cuda.set_sync_debug_mode(mode)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+        terms = step()
+    return graph.replay, terms
+
+
+@dataclass(frozen=True)
+class Graph:
+    replay: Callable[[], None]
+    terms: Terms
+    #: Where the recorded step reads its batch's numbers.
+    slot: torch.Tensor | None
+
+    def take(self, rows: torch.Tensor | None) -> Terms:
+        if self.slot is not None and rows is not None:
+            self.slot.copy_(rows)
+        self.replay()
+        return {name: term.clone() for name, term in self.terms.items()}
+
+
+@dataclass(eq=False)
+class CapturedSteps(Steps):
+    """A graph for each size of batch. If one fails or is wrong, the stage goes on without any."""
+
+    modules: nn.Module
+    #: Stage → why it trains the ordinary way.
+    uncaptured: dict[str, str]
+    _first_batches: dict[Any, torch.Tensor | None] = field(default_factory=dict)
+    _graphs: dict[Any, Graph] = field(default_factory=dict)
+
+    @classmethod
+    def where_possible(cls, steps: Steps, modules: nn.Module, uncaptured: dict[str, str]) -> Steps:
+        network = steps.network
+        if network.inputs[0].device.type not in CAPTURING or not network.cuda_graphs:
+            return steps
+        if os.environ.get("MVBENCH_CAPTURE") == "0":
+            uncaptured[steps.stage.name] = "MVBENCH_CAPTURE=0 is set, as after a fatal capture"
+        return cls(network, steps.stage, steps.descents, modules, uncaptured)
+
+    def refresh(self, epoch: int) -> None:
+        with self._watching() as replaced:
+            super().refresh(epoch)
+        if replaced:
+            self._graphs.clear()
+
+    def take(self, rows: torch.Tensor | None) -> Terms:
+        size = None if rows is None else rows.shape
+        if self.stage.name in self.uncaptured:
+            return super().take(rows)
+        if size in self._graphs:
+            return self._graphs[size].take(rows)
+        if size in self._first_batches:
+            return self._capture_and_check(size, rows)
+        # The first step is an ordinary one, in which libraries and optimisers allocate their state.
+        self._first_batches[size] = rows
+        with self._watching() as replaced:
+            terms = super().take(rows)
+        if replaced:
+            self._give_up(f"its loss sets {replaced[0]}, which a replay would not")
+        return terms
+
+    def _capture_and_check(self, size: Any, rows: torch.Tensor | None) -> Terms:
+        """Record on the first batch, and replay on this one. The ordinary step is what counts."""
+        state, generator = self._state(), default_generator(self.network.inputs[0].device)
+        start, random_start = _copies(state), generator.get_state()
+
+        @torch.no_grad()
+        def go_back() -> None:
+            generator.set_state(random_start)
+            for tensor, value in zip(state, start, strict=True):
+                tensor.copy_(value)
+
+        first = self._first_batches[size]
+        slot = None if first is None else first.clone()
+        try:
+            graph = Graph(*record(lambda: Steps.take(self, slot)), slot)
+            go_back()
+            replayed = _copies([*graph.take(rows).values(), *state])
+        except Exception as error:  # The loss is the user's, and may raise anything in a capture.
+            self._give_up(f"it cannot be captured: {_first_line(error)}")
+            try:
+                go_back()
+                return super().take(rows)
+            except RuntimeError as aftermath:
+                raise CaptureError(
+                    f"capturing the stage {self.stage.name} left CUDA unusable "
+                    f"({_first_line(aftermath)}). Set cuda_graphs=false, in a new process"
+                ) from error
+        go_back()
+        terms = super().take(rows)
+        if _agree(replayed, [*terms.values(), *state]):
+            self._graphs[size] = graph
+        else:
+            self._give_up("its first replay differed from an ordinary step")
+        return terms
+
+    def _state(self) -> list[torch.Tensor]:
+        """All that a step may change in place: the network's tensors, and its optimisers'."""
+        state = [tensor for descent in self.descents for tensor in descent.state()]
+        for value in (self.modules, *vars(self.network).values()):
+            if isinstance(value, nn.Module):
+                state += [*value.parameters(), *value.buffers()]
+            elif isinstance(value, torch.Tensor):
+                state.append(value)
+        # An expanded tensor cannot be written to, by a step or by us.
+        return [tensor for tensor in dict.fromkeys(state) if not _is_expanded(tensor)]
+
+    @contextmanager
+    def _watching(self) -> Iterator[list[str]]:
+        """Find the attributes that the block sets. A graph would go on with their old values."""
+        before, replaced = dict(vars(self.network)), list[str]()
+        yield replaced
+        replaced += [k for k, value in vars(self.network).items() if before.get(k) is not value]
+
+    def _give_up(self, reason: str) -> None:
+        self.uncaptured[self.stage.name] = reason
+        self._graphs.clear()
+
+
+def _is_expanded(tensor: torch.Tensor) -> bool:
+    return tensor.layout == torch.strided and 0 in tensor.stride()
+
+
+def _copies(tensors: list[torch.Tensor]) -> list[torch.Tensor]:
+    return [tensor.detach().clone() for tensor in tensors]
+
+
+def _agree(first: list[torch.Tensor], second: list[torch.Tensor]) -> bool:
+    # The same kernels give the same bits. The slack is for a library that picks others in a graph.
+    return len(first) == len(second) and all(
+        torch.allclose(a.to_dense(), b.to_dense(), rtol=1e-4, atol=1e-7, equal_nan=True)
+        for a, b in zip(first, second, strict=True)
+    )
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
