@@ -24,6 +24,18 @@ jobs:
         env:
           MVBENCH_REQUIRE_BROWSER: "1"
 
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: pip install tox
+      - run: tox -e lowest
+
   published-scores:
     runs-on: ubuntu-latest
     timeout-minutes: 20

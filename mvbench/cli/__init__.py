@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -60,11 +61,15 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Run multi-view clustering methods on the same data, seeded, into one leaderboard."""
+    # Libraries' warnings are for programmers, who have PYTHONWARNINGS and these two commands.
+    if not sys.warnoptions and context.invoked_subcommand not in ("check", "debug"):
+        warnings.simplefilter("ignore")
 
 
 class _Messages(logging.Handler):

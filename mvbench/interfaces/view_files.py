@@ -42,7 +42,7 @@ def write_views(
     for name, view in arrays.items():
         _write_rows(path / f"{name}.csv", [view])
     if labels is not None:
-        np.savetxt(path / "labels.csv", labels, fmt="%d")
+        _write_rows(path / "labels.csv", [labels[:, None]])
 
 
 def write_one_table(path: Path, views: Sequence[View], labels: np.ndarray | None) -> None:

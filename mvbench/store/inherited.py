@@ -15,7 +15,8 @@ _LOOKS = {
     r"^results\.csv": r"dataset,method,seed,profile,protocol,metric,value,status,fit_seconds\b",
     r"^sweeps\.csv": r"dataset,method,setting,seed,profile,metric,value,status,fit_seconds\b",
     r"^tuning\.csv": r"method,trial,params,dataset,metric,value,status\n",
-    r"^README\.md": r"# Leaderboard\n\nScores are percentages",
+    # Whatever follows the date of the newest run is the user's.
+    r"^README\.md": r"# Leaderboard\n\nScores are percentages(?!(?s:.*)newest is of \S+\s+\S)",
     r"/README\.md": r"# .*\n\n.*\n\n\w+ profile\. ",
     r"\.html": r'(?s:.*)· mvbench</title>(?s:.*)href="(results\.csv|[./]*index\.html)"',
     r"\.md": r".*\n\n\| .* \|\n\|[:|-]+\n",

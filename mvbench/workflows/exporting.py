@@ -49,6 +49,9 @@ def export_views(
     note, data = export_note(data, order), data.take(rows_in(order, data.n_samples))
     if data.present is not None:
         log.info("A view that a sample lacks is written as a row of NaN.")
+    classes = data.labels if labels else None
+    if classes is not None and classes.min() < 0:
+        classes = np.where(classes < 0, np.nan, classes)
 
     def write(draft: Path) -> None:
         views = [
@@ -56,9 +59,9 @@ def export_views(
             for view, has in zip(data.views, data.mask.T, strict=True)
         ]
         if suffix == ONE_TABLE:
-            write_one_table(draft, views, data.labels if labels else None)
+            write_one_table(draft, views, classes)
         else:
-            write_views(draft, forms[suffix], views, data.labels if labels else None)
+            write_views(draft, forms[suffix], views, classes)
 
     try:
         file.write(write, note)

@@ -56,7 +56,7 @@ def order_of(seeds: Sequence[np.ndarray], data: MultiViewData, near: Iterable[Pa
 
 def _fits(seeds: Sequence[np.ndarray], classes: np.ndarray) -> bool:
     rows = rows_in("shuffled", len(classes))[:MOST_ROWS]
-    cells = [labels[rows] * (classes.max() + 1) for labels in seeds[:MOST_SEEDS]]
+    cells = [labels[rows] * (np.ptp(classes) + 1) for labels in seeds[:MOST_SEEDS]]
 
     def pairs_together(classes: np.ndarray) -> int:
         return sum((np.unique(x + classes, return_counts=True)[1] ** 2).sum() for x in cells)

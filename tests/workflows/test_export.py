@@ -31,6 +31,20 @@ def test_mvbench_reads_back_what_it_wrote(tmp_path, name, labels):
     assert {file.name for file in tmp_path.iterdir()} == {name, ".mvbench"}
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_samples_without_a_class_and_a_graph_survive_the_shuffle(tmp_path, name):
+    rows, labels = np.arange(30.0), np.where(np.arange(30) < 3, -1, LABELS)
+    views, kinds = (
+        [rows[:, None] + [0.5, 0.25], np.add.outer(rows, rows) / 64],
+        ["features", "kernel"],
+    )
+    data = mvbench.MultiViewData(views, labels, class_names=["a", "b", "c"], kinds=kinds)
+    back = mvbench.load_dataset(mvbench.export(data, tmp_path / name, labels=True))
+    order = back.views[0][:, 0].astype(int)
+    assert np.array_equal(back.views[1], np.add.outer(order, order) / 64)
+    assert np.array_equal(back.labels, labels[order])
+
+
 @pytest.mark.parametrize("name", ["x.mat", "x.npz"])
 def test_it_reads_back_views_whose_shapes_and_values_leave_doubt(tmp_path, name):
     views = [np.column_stack([RNG.normal(size=(30, 39)), LABELS]), RNG.normal(size=(30, 40))]
