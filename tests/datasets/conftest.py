@@ -37,6 +37,11 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.fixture(autouse=True)
+def _every_shipped_dataset_declares_its_kinds(monkeypatch):
+    monkeypatch.setattr("mvbench.data.kind_by_values", lambda *_: pytest.fail("It has no kinds."))
+
+
 @pytest.fixture
 def data_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MVBENCH_DATA", str(tmp_path / "data"))
