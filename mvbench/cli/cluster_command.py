@@ -24,7 +24,10 @@ def cluster(
     output: Annotated[
         Path | None,
         typer.Option(
-            "-o", "--output", metavar="FILE", help="CSV, .h5ad or .h5mu. Default: print CSV."
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="CSV, .parquet, .h5ad or .h5mu. Default: print CSV.",
         ),
     ] = None,
     method: Annotated[
@@ -37,7 +40,16 @@ def cluster(
             "--normalise",
             "--normalize",
             metavar="[VIEW=]WAY",
-            help="auto (default), none, rna, protein or peaks, for all views or one. Repeats.",
+            help="auto (default), none, rna, protein, peaks, abundances, logs or categories, for "
+            "all views or one. Repeats.",
+        ),
+    ] = None,
+    batch: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN|none",
+            help="Correct the batches that a column names, or keep them. Default: stop and ask, "
+            "if the clusters follow such a column.",
         ),
     ] = None,
     details: Annotated[
@@ -49,6 +61,7 @@ def cluster(
     refits: Annotated[
         int, typer.Option(min=0, metavar="N", help="Further fits, for the report's stability.")
     ] = 10,
+    force: options.Replace = False,
     seed: options.Seed = 0,
     profile: Annotated[
         str, typer.Option(metavar="quick|full", help="The method's settings.")
@@ -60,12 +73,11 @@ def cluster(
 ) -> None:
     """Cluster data that has no labels, and show how far the clusters can be trusted."""
     from mvbench.cli.progress import progress_bar
+    from mvbench.clustering.annotated import ANNOTATED
     from mvbench.clustering.choosing_k import NEIGHBOURS
     from mvbench.clustering.finding import Request, find_clusters
     from mvbench.clustering.page import k_table, page_in
-    from mvbench.clustering.samples import ANNOTATED
     from mvbench.planning.jobs import FitOptions
-    from mvbench.reports.spreadsheet import to_csv
     from mvbench.reports.text_table import layout
     from mvbench.selection.registry import Registry
     from mvbench.settings import Settings
@@ -76,22 +88,22 @@ def cluster(
     ways: dict[str | int, str] = {view or "*": way for view, _, way in asked}
     annotated = output is not None and output.suffix.lower() in ANNOTATED
     fitting = FitOptions(keep_embeddings=annotated)
-    request = Request(method, n_clusters, ways, seed, fitting, settings, output)
+    request = Request(method, n_clusters, ways, batch, seed, fitting, settings, output, force)
     if report:
-        page_in(report)
+        page_in(report, force)
     with progress_bar("clustering", resumes=False) as progress:
         found = find_clusters(sources, None, request, Registry(plugins or ()), progress)
     if found.k_evidence is not None:
         near = found.k_evidence.loc[found.k - NEIGHBOURS : found.k + NEIGHBOURS]
         print(layout(k_table(near, found.k)), file=sys.stderr)
     if output is None:
-        print(to_csv(found.table(details=details)), end="")
+        print(found.csv(details=details), end="")
     else:
-        key = found.write(output, details=details)
+        key = found.write(output, details=details, force=force)
         place = f" as obs['{key}'] and obsm['X_{key}']" * annotated
         count = f"{len(found.labels)} samples in {len(set(found.labels))} clusters"
         print(f"{count}, written to {output}{place}")
     if report:
         with progress_bar("making the report", resumes=False) as progress:
-            page = found.report(report, refits=refits, progress=progress)
+            page = found.report(report, refits=refits, force=force, progress=progress)
         print(f"The report is {page}", file=sys.stdout if output else sys.stderr)

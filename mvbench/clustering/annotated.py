@@ -13,7 +13,9 @@ import pandas as pd
 
 from mvbench.clustering.samples import Samples
 from mvbench.errors import InputError
-from mvbench.store.files import drafted
+from mvbench.store.outputs import OutputFile
+
+ANNOTATED = (".h5ad", ".h5mu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Results:
 
 def check_writable(path: Path, samples: Samples) -> None:
     _library(path)
+    if path.parent.is_dir() and any(map(path.parent.samefile, samples.folders)):
+        raise InputError(
+            f"{path} would be read as part of its folder's data from now on. Write it elsewhere."
+        )
     if _source(path, samples):
         return
     if _is_joint(path) and (ids := _ids(samples)).has_duplicates:
@@ -39,7 +45,7 @@ def check_writable(path: Path, samples: Samples) -> None:
         raise InputError(f"Some samples lack a view, which {path.name} cannot say. Write a .h5mu.")
 
 
-def write(path: Path, samples: Samples, results: Results) -> str:
+def write(path: Path, file: OutputFile, samples: Samples, results: Results) -> str:
     """A copy of the input if that is one file of this format, and else its views and facts."""
     library = _library(path)
     # anndata 0.12 cannot write the strings of pandas 3. Its warnings are about the user's names.
@@ -54,8 +60,8 @@ def write(path: Path, samples: Samples, results: Results) -> str:
         key = add_results(cells, results)
         # Strings that the input holds in anndata's newer form are written back in it.
         newer = import_module("anndata").settings.override(allow_write_nullable_strings=True)
-        with newer, drafted(path) as draft:
-            (cells.write_h5mu if _is_joint(path) else cells.write_h5ad)(draft)
+        with newer:
+            file.write(cells.write_h5mu if _is_joint(path) else cells.write_h5ad)
     return key
 
 

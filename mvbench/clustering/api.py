@@ -30,6 +30,7 @@ def cluster(
     threads: int = 1,
     jobs: int | None = None,
     normalise: Asked = "auto",
+    batch: str | None = None,
     options: Typed | None = None,
 ) -> np.ndarray:
     """Label each sample, in the input's order, with the recommended method or another.
@@ -37,11 +38,12 @@ def cluster(
     ``data`` is a list of views, an AnnData, a MuData, a data frame, a list or dict of those, a
     ``MultiViewData``, or what ``load_dataset`` takes. ``options`` say how to read such objects.
     ``n_clusters`` may be ``"auto"``, or a range to choose from. ``normalise`` is ``"auto"``,
-    ``"none"``, ``"rna"``, ``"protein"`` or ``"peaks"``, or a dict of those by view.
+    ``"none"`` or a way such as ``"rna"``, or a dict of those by view. ``batch`` is the column of
+    batches to correct, or ``"none"`` to keep them.
     """
     settings = Settings(profile=profile, device=device, threads=threads, jobs=jobs)
     fitting = FitOptions(must_link, cannot_link)
-    request = Request(method, n_clusters, normalise, seed, fitting, settings)
+    request = Request(method, n_clusters, normalise, batch, seed, fitting, settings)
     return find_clusters(data, options, request, Registry(plugins)).labels
 
 
@@ -55,6 +57,7 @@ def analyse(
     cannot_link: np.ndarray | None = None,
     plugins: Sequence[str | Path] = (),
     normalise: Asked = "auto",
+    batch: str | None = None,
     options: Typed | None = None,
     **running: Any,
 ) -> Clustering:
@@ -62,5 +65,5 @@ def analyse(
     check_names("analyse", running, ("profile", "device", "threads", "jobs"))
     fitting = FitOptions(must_link, cannot_link, keep_embeddings=True)
     settings = Settings(**{"profile": "full", **running})
-    request = Request(method, n_clusters, normalise, seed, fitting, settings)
+    request = Request(method, n_clusters, normalise, batch, seed, fitting, settings)
     return find_clusters(data, options, request, Registry(plugins))

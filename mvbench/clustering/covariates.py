@@ -45,7 +45,8 @@ def covariates(labels: np.ndarray, aside: pd.DataFrame) -> tuple[list[Covariate]
 def _tidied(column: pd.Series) -> pd.Series:
     known = column.astype(object).where(column.notna() & (column.astype(str) != ""))
     numbers = pd.to_numeric(known, errors="coerce").astype(float)
-    if numbers.count() < known.count() or pd.api.types.is_bool_dtype(column):
+    # Also where texts differ and their numbers do not, as with 1.1 and 1.10.
+    if numbers.nunique() < known.nunique() or pd.api.types.is_bool_dtype(column):
         return known.map(str, na_action="ignore").astype("category")
     if numbers.nunique() > FEW_VALUES:
         return numbers.where(np.isfinite(numbers))

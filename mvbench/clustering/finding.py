@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mvbench.clustering.batches import KEEP, corrected, refuse_batches
 from mvbench.clustering.choosing_k import find_answer, wanted_k
 from mvbench.clustering.normalisation import Asked, normalised
-from mvbench.clustering.result import Clustering, check_output
+from mvbench.clustering.result import Clustering, output_file
 from mvbench.clustering.samples import read_samples
 from mvbench.errors import InputError
 from mvbench.execution.training import Progress
+from mvbench.interfaces.method import takes_input
+from mvbench.numerics.arrays import computing_on
 from mvbench.numerics.graphs import constraint_edges
 from mvbench.numerics.judges import Jury
+from mvbench.numerics.placement import device_for
 from mvbench.planning.jobs import FitOptions
 from mvbench.readers.options import Typed
 from mvbench.reports.text_table import printable
@@ -29,11 +33,14 @@ class Request:
     method: Any
     n_clusters: Any
     normalise: Asked
+    #: The column of batches to correct, ``none`` to keep them, or None to be asked if it matters.
+    batch: str | None
     seed: int
     fitting: FitOptions
     settings: Settings
     #: Where the result is to go, so that a bad place is refused before any fit.
     output: Path | None = None
+    force: bool = False
 
 
 def find_clusters(
@@ -47,14 +54,22 @@ def find_clusters(
     wanted = wanted_k(request.n_clusters, method)
     samples = read_samples(data, registry, options)
     if request.output:
-        check_output(request.output, samples)
+        output_file(request.output, samples, request.force)
     constraint_edges(fitting.must_link, fitting.cannot_link, samples.data.n_samples)
+    if request.batch not in (None, KEEP):
+        samples = samples.without_feature(request.batch)
     _tell(*samples.data.notes)
-    prepared = normalised(samples, request.normalise)
+    with computing_on(device_for(request.settings, samples.data.views)) as device:
+        masked = takes_input(method.owner, "present")
+        prepared = normalised(samples.data, request.normalise, device=device, takes_mask=masked)
+        if request.batch not in (None, KEEP):
+            prepared = corrected(prepared, samples.aside, request.batch, request.seed, device)
     _tell(*prepared.notes)
-    jury = Jury(prepared.data.views, prepared.data.present)
+    jury = Jury(prepared.data.views, prepared.data.present, device, prepared.data.kinds)
     fitter = Fitter(prepared.data, method, request.settings, progress=progress)
     answer = find_answer(fitter, wanted, request.seed, fitting, jury)
+    if request.batch is None:
+        refuse_batches(answer.labels, samples.aside)
     _tell(answer.note)
     return Clustering(samples, prepared, jury, fitter, answer, request.seed, fitting)
 

@@ -17,8 +17,8 @@ LEVEL = 0.05
 COLUMNS = ["cluster", "feature", "auc", "mean in cluster", "mean elsewhere"]
 
 
-def markers(labels: np.ndarray, raw: View, values: View, names: Sequence[str]) -> pd.DataFrame:
-    """One view's markers, the strongest first. ``values`` are ranked, and the means are ``raw``'s.
+def markers(labels: np.ndarray, values: View, names: Sequence[str]) -> pd.DataFrame:
+    """One view's markers, the strongest first. Ranks and means both point the same way.
 
     ``auc`` is the chance that a member has a higher value than another sample, ties counting half.
     """
@@ -29,12 +29,12 @@ def markers(labels: np.ndarray, raw: View, values: View, names: Sequence[str]) -
         excess = (np.ravel(values[inside].mean(axis=0)) - moments.mean_) / moments.scale_
         order = np.argsort(excess, kind="stable")
         listed = np.union1d(order[:SHORTLIST], order[-SHORTLIST:])
-        table, own = dense(values[:, listed]), dense(raw[:, listed])
+        table = dense(values[:, listed])
         test = mannwhitneyu(table[inside], table[~inside], method="asymptotic")
         areas = test.statistic / inside.sum() / (~inside).sum()
         rows += [
-            (cluster, names[listed[i]], areas[i], own[inside, i].mean(), own[~inside, i].mean())
+            (cluster, names[listed[i]], areas[i], table[inside, i].mean(), table[~inside, i].mean())
             for i in np.argsort(-abs(areas - 0.5), kind="stable")
-            if test.pvalue[i] < LEVEL / values.shape[1]
+            if test.pvalue[i] < LEVEL / values.shape[1] and (areas[i] - 0.5) * excess[listed[i]] > 0
         ]
     return pd.DataFrame(rows, columns=COLUMNS)

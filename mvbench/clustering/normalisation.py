@@ -1,75 +1,106 @@
-"""Which of a user's views hold counts, and the usual normalisation of each."""
+"""What a method gets of each view: the rows that were measured, normalised by the view's kind."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from mvbench.clustering.samples import Samples
+from mvbench.clustering import zeros
+from mvbench.clustering.ways import WAYS
 from mvbench.data import MultiViewData, View
 from mvbench.errors import InputError, unknown_name
-from mvbench.numerics.counts import DEPTH, normalise_peaks, normalise_protein, normalise_rna
+from mvbench.numerics.filling import spread_rows
+from mvbench.numerics.scaling import dense
 
 #: One way for all views, or a view's name or number → its way.
 Asked: TypeAlias = str | Mapping[str | int, str] | None
-
-_WAYS: dict[str, tuple[Callable[[View], np.ndarray], str]] = {
-    "rna": (
-        normalise_rna,
-        "RNA counts: log(1 + 10,000 x / total), z-scores of up to 2,000 variable genes, and up "
-        "to 30 principal components",
-    ),
-    "protein": (normalise_protein, "protein counts: centred log-ratio in each sample, z-scores"),
-    "peaks": (normalise_peaks, "peak counts: tf-idf, and z-scores of LSI components 2 to 30"),
-}
-CHOICES = ("auto", "none", *_WAYS)
-_PEAK = re.compile(r"(chr)?\w{1,2}[:_-]\d{3,}[_-]\d{3,}")
-_GENE = re.compile(r"ENS[A-Z]*G\d+")
-_BARCODE = re.compile(r"[ACGT]{12,}")
-#: Unnamed counts of cells pass for RNA if they are this wide, and reach this value. That leaves
-#: out panels of antibodies, and calls such as mutations or copy numbers.
-FEWEST_GENES, LOWEST_PEAK = 200, 10
+CHOICES = ("auto", *WAYS)
+#: From this number and this share of the samples on, rows that are filled alike form a cluster.
+FEW, FEW_SHARE = 5, 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Normalised:
     #: What the method gets.
     data: MultiViewData
-    #: For each view, ``none`` or the normalisation that it got.
+    #: For each view, the key of its way.
     ways: Sequence[str]
+    #: n × V: the rows that took part.
+    measured: np.ndarray
     notes: Sequence[str]
 
 
-def normalised(samples: Samples, asked: Asked) -> Normalised:
-    data, views, ways, notes = samples.data, [], [], []
-    for i, wish in enumerate(_wishes(asked, data.view_names)):
-        name, view, has = data.view_names[i], data.views[i], data.mask[:, i]
-        way, note = _usual(samples, i) if wish == "auto" else (wish, "left as it is, as asked")
-        if way != "none":
-            normalise, description = _WAYS[way]
-            try:
-                table = normalise(view if has.all() else view[has])
-            except InputError as error:
-                raise InputError(f"{name} cannot be normalised as {way}. {error}") from None
-            view, note = np.zeros((len(has), table.shape[1])), f"normalised as {description}"
-            view[has] = table
-        views.append(view)
-        ways.append(way)
-        notes += [f"{name}: {note}."] * bool(note)
-    if set(ways) == {"none"}:
-        return Normalised(data, ways, notes)
-    return Normalised(replace(data, views=views, image_shapes=None), ways, notes)
+def normalised(
+    data: MultiViewData, asked: Asked, *, device: str = "cpu", takes_mask: bool = True
+) -> Normalised:
+    wishes = _wishes(asked, data.view_names)
+    measured = np.column_stack([_measured(data, i, wish) for i, wish in enumerate(wishes)])
+    present = _present(data, measured, takes_mask)
+    views, ways, notes = [], [], []
+    for i, (name, wish, has) in enumerate(zip(data.view_names, wishes, measured.T, strict=True)):
+        ways.append(way := _usual(data, i, has) if wish == "auto" else wish)
+        try:
+            view = WAYS[way].apply(own_rows(data, i, has, way), device)
+        except InputError as error:
+            raise InputError(f"{name} cannot be normalised as {way}. {error}") from None
+        if count := data.mask[:, i].sum() - has.sum():
+            notes.append(f"{name}: {count} samples with only zeros were taken as not measured.")
+        if way != "none" or wish == "none":
+            notes.append(f"{name}: {WAYS[way].description}.")
+        views.append(view if has.all() else spread_rows(view, has, fill=(present[~has, i]).any()))
+    changed = [way != "none" for way in ways]
+    return Normalised(with_views(data, views, changed, present), ways, measured, notes)
 
 
-def by_feature(view: View, way: str) -> View:
-    """The normalisation, short of the steps that drop or mix features."""
-    if way in ("rna", "peaks"):
-        return (DEPTH * normalize(sparse.csr_matrix(view), "l1")).log1p()
-    return normalise_protein(view) if way == "protein" else view
+def own_rows(data: MultiViewData, i: int, has: np.ndarray, way: str) -> View:
+    """The rows of a view that were measured. Among intensities, an empty cell becomes 0."""
+    view = data.views[i] if has.all() else data.views[i][has]
+    if way not in ("abundances", "logs"):
+        return view
+    table, means = dense(view), np.ravel(data.views[i].sum(axis=0)) / data.mask[:, i].sum()
+    return np.where(np.isclose(table, means, rtol=1e-12, atol=0), 0, table)
+
+
+def with_views(
+    data: MultiViewData, views: list[View], changed: Sequence[bool], present: np.ndarray
+) -> MultiViewData:
+    """The data with other views, of which the changed ones are plain features."""
+    kinds = ["features" if new else kind for new, kind in zip(changed, data.kinds, strict=True)]
+    images = None if any(changed) else data.image_shapes
+    return replace(data, views=views, kinds=kinds, image_shapes=images, present=present)
+
+
+def _usual(data: MultiViewData, i: int, has: np.ndarray) -> str:
+    if min(has.sum(), data.view_dims[i]) < 2:
+        return "none"
+    if data.kinds[i] == "features" and zeros.are_undetected(own_rows(data, i, has, "none")):
+        return "logs"
+    return data.kinds[i] if data.kinds[i] in WAYS else "none"
+
+
+def _measured(data: MultiViewData, i: int, wish: str) -> np.ndarray:
+    """Who has the view, less the rows of zeros that stand for no measurement."""
+    has = data.mask[:, i].copy()
+    if wish != "none":
+        kind = data.kinds[i] if wish == "auto" else wish
+        has[has.copy()] = ~zeros.never_measured(own_rows(data, i, has, "none"), kind)
+    return has
+
+
+def _present(data: MultiViewData, measured: np.ndarray, takes_mask: bool) -> np.ndarray:
+    """A few unmeasured rows stand at their view's mean, where they cannot be called missing."""
+    few = max(FEW, FEW_SHARE * data.n_samples)
+    blank = ~measured.any(axis=1)
+    if blank.sum() >= few:
+        first = f"sample {blank.argmax() + 1}" if data.ids is None else data.ids[blank.argmax()]
+        raise InputError(
+            f"{blank.sum()} samples have only zeros in every view, the first being {first}, and "
+            "would pass for a cluster. Remove them, or give --normalise none if they were measured."
+        )
+    if not takes_mask and (~measured).sum(axis=0).max() < few:
+        return data.mask
+    return np.where(blank[:, None], data.mask, measured)
 
 
 def _wishes(asked: Asked, names: Sequence[str]) -> list[str]:
@@ -91,41 +122,3 @@ def _position(key: str, names: Sequence[str]) -> int:
         if spellings.count(key.strip().lower()) == 1:
             return spellings.index(key.strip().lower())
     raise unknown_name("view", key, names)
-
-
-def _usual(samples: Samples, i: int) -> tuple[str, str]:
-    """The way for a view, or ``none`` and why, if a user might have expected otherwise."""
-    view, features = samples.data.views[i], samples.features[i]
-    if samples.kinds is None or min(view.shape) < 2:
-        return "none", ""
-    kind = "peaks" if _mostly(_PEAK, features) else samples.kinds[i]
-    kind = kind or "rna" * _mostly(_GENE, features)
-    values = view.data if sparse.issparse(view) else view
-    if values.min(initial=0) < 0 or not _whole_but_for_gaps(view, samples.data.mask[:, i].sum()):
-        return "none", "left as it is, since its values are not counts" * bool(kind)
-    if kind:
-        return kind, ""
-    if values.max(initial=0) < LOWEST_PEAK:
-        return "none", ""
-    of_cells = samples.annotated or any(samples.kinds) or _mostly(_BARCODE, samples.data.ids or ())
-    if of_cells and view.shape[1] >= FEWEST_GENES:
-        return "rna", ""
-    return "none", (
-        "left as it is, since nothing says what its whole numbers count. To normalise them: "
-        f"--normalise {i + 1}=rna, protein or peaks"
-    )
-
-
-def _whole_but_for_gaps(view: View, n_present: int) -> bool:
-    """A missing cell was filled with its column's mean, and the others are counts all the same."""
-    values = view.data if sparse.issparse(view) else view
-    if not (broken := values % 1 != 0).any():
-        return True
-    means = np.ravel(view.sum(axis=0)) / n_present
-    own = means[view.indices] if sparse.issparse(view) else np.broadcast_to(means, view.shape)
-    return not broken.all() and np.allclose(values[broken], own[broken], rtol=1e-9, atol=0)
-
-
-def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-    first = names[:200]
-    return 2 * sum(bool(pattern.search(str(name))) for name in first) > len(first)

@@ -11,12 +11,12 @@ import pandas as pd
 from mvbench.clustering.covariates import Covariate
 from mvbench.clustering.map import SIDE, draw_map
 from mvbench.clustering.portrait import Portrait
-from mvbench.errors import InputError
 from mvbench.reports.pages import TEMPLATES
 from mvbench.reports.spreadsheet import to_csv
 from mvbench.reports.text_table import TextTable, as_text
+from mvbench.store.outputs import OutputFile
 
-SIGNATURE = '<meta name="generator" content="mvbench cluster">'
+PAGE = "index.html"
 #: Of the mean Jaccard index: the stricter of Hennig's bounds, since our subsets overlap more than
 #: his bootstrap samples.
 STABLE, UNSTABLE = 0.85, 0.6
@@ -26,14 +26,12 @@ HIGHER, LOWER, MOST_COLUMNS = 6, 3, 20
 Shaded = tuple[TextTable, Sequence[Sequence[float]]]
 
 
-def page_in(folder: Path) -> Path:
-    """Where the page goes. It replaces an earlier one, and nothing else."""
-    path = folder / "index.html"
-    if file := next((x for x in (folder, *folder.parents) if x.is_file()), None):
-        raise InputError(f"{file} is a file. --report takes the name of a folder.")
-    if path.is_dir() or (path.exists() and SIGNATURE.encode() not in path.read_bytes()):
-        raise InputError(f"{path} is no report on clusters, and is kept. Choose another folder.")
-    return path
+def page_in(folder: str | Path, force: bool) -> OutputFile:
+    """Where the page goes, once it is known that it may."""
+    remedy = "Give another folder, or replace it with --force."
+    file = OutputFile.at(Path(folder, PAGE), "cluster-report", force, remedy=remedy)
+    file.check()
+    return file
 
 
 def render(portrait: Portrait) -> str:

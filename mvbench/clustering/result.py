@@ -1,9 +1,10 @@
 """The clusters of data that has no labels, and the answers to what its owner asks next."""
 
-import os
+import logging
 import re
 from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +16,33 @@ from mvbench.clustering import annotated, evidence, page
 from mvbench.clustering.choosing_k import Answer
 from mvbench.clustering.covariates import covariates
 from mvbench.clustering.markers import markers
-from mvbench.clustering.normalisation import Normalised, by_feature
+from mvbench.clustering.normalisation import Normalised, own_rows
 from mvbench.clustering.portrait import Portrait, cluster_summary, places_on_map
-from mvbench.clustering.samples import ANNOTATED, Samples
+from mvbench.clustering.samples import Samples
+from mvbench.clustering.ways import WAYS
 from mvbench.errors import InputError
 from mvbench.execution.training import Progress
 from mvbench.numerics.judges import Jury
 from mvbench.planning.jobs import FitOptions
-from mvbench.reports.spreadsheet import to_csv
-from mvbench.store.files import write_atomically
+from mvbench.reports.spreadsheet import as_cell, to_csv
+from mvbench.store.outputs import OutputFile
 from mvbench.workflows.fits import Fitter
 
 #: Stability comes from so many refits, each on this share of the samples.
 REFITS, KEPT = 10, 0.8
+PARQUET = (".parquet", ".pq")
+log = logging.getLogger("mvbench")
 
 
-def check_output(path: Path, samples: Samples) -> None:
-    """Refuse what could not be written, or would replace an input."""
-    if path.exists() and any(map(path.samefile, samples.files)):
-        raise InputError(f"{path} is one of the inputs. Write the clusters to another file.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. -o takes the name of a .csv, .h5ad or .h5mu file.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is no ordinary file. Leave out -o to print the clusters.")
-    folder = next(x for x in path.absolute().parents if x.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"{path} cannot be written, since {folder} is no folder to write in.")
-    if path.suffix.lower() in ANNOTATED:
+def output_file(path: Path, samples: Samples, force: bool) -> OutputFile:
+    """Where the clusters go, once it is known that they can."""
+    file = OutputFile.at(path, "cluster", force, samples.files)
+    file.check()
+    if path.suffix.lower() in annotated.ANNOTATED:
         annotated.check_writable(path, samples)
+    if path.suffix.lower() in PARQUET and not find_spec("pyarrow"):
+        raise InputError(f"To write {path.name}: pip install 'mvbench[parquet]'")
+    return file
 
 
 class Clustering:
@@ -89,24 +89,46 @@ class Clustering:
         """Add the results to an AnnData or a MuData, and return the key that they are under."""
         return annotated.add_results(cells, self._results(details))
 
-    def write(self, path: str | Path, *, details: bool = True) -> str:
-        """Write ``table`` as CSV, or the data and results as .h5ad or .h5mu. Return their key."""
-        check_output(path := Path(path).expanduser(), self._samples)
-        if path.suffix.lower() in ANNOTATED:
-            return annotated.write(path, self._samples, self._results(details))
-        write_atomically(path, to_csv(self.table(details=details)))
+    def csv(self, *, details: bool = True) -> str:
+        """``table`` as text that is safe in a spreadsheet. A warning says if IDs had to change."""
+        table = self.table(details=details)
+        if changed := [x for x in table.get("id", ()) if as_cell(x) != x]:
+            log.warning(
+                f"{len(changed)} IDs, such as {changed[0]!r}, are written after an apostrophe, or "
+                "a spreadsheet would run them as formulas. mvbench reads them back without it. For "
+                "other programs, write a .parquet file, which keeps them as they are."
+            )
+        return to_csv(table)
+
+    def write(self, path: str | Path, *, details: bool = True, force: bool = False) -> str:
+        """Write ``table`` as CSV or .parquet, or the data and results as .h5ad or .h5mu.
+
+        Return the results' key. ``force`` replaces a file that mvbench did not write.
+        """
+        file = output_file(path := Path(path).expanduser(), self._samples, force)
+        if path.suffix.lower() in annotated.ANNOTATED:
+            return annotated.write(path, file, self._samples, self._results(details))
+        if path.suffix.lower() in PARQUET:
+            file.write(self.table(details=details).to_parquet(index=False))
+        else:
+            file.write(self.csv(details=details))
         return "cluster"
 
     def report(
-        self, folder: str | Path, *, refits: int = REFITS, progress: Progress | None = None
+        self,
+        folder: str | Path,
+        *,
+        refits: int = REFITS,
+        force: bool = False,
+        progress: Progress | None = None,
     ) -> Path:
         """Write the page, and return its path. Stability takes ``refits`` more fits."""
-        path = page.page_in(Path(folder).expanduser())
+        file = page.page_in(folder, force)
         if isinstance(refits, bool) or not isinstance(refits, int) or refits < 0:
             raise InputError(f"refits must be a whole number from 0, not {refits!r}.")
         self._fitter.progress = progress
-        write_atomically(path, page.render(self._portrait(refits)))
-        return path
+        file.write(page.render(self._portrait(refits)))
+        return Path(folder, page.PAGE).expanduser()
 
     def _results(self, details: bool) -> annotated.Results:
         method = self._fitter.method
@@ -140,10 +162,10 @@ class Clustering:
         )
 
     def _markers(self, i: int) -> pd.DataFrame:
-        data = self._samples.data
-        raw = data.views[i] if (has := data.mask[:, i]).all() else data.views[i][has]
-        values = by_feature(raw, self._prepared.ways[i])
-        return markers(self.labels[has], raw, values, self._samples.features[i])
+        way, has = self._prepared.ways[i], self._prepared.measured[:, i]
+        values = WAYS[way].by_feature(own_rows(self._samples.data, i, has, way))
+        found = markers(self.labels[has], values, self._samples.features[i])
+        return found.assign(scale=WAYS[way].scale)
 
     def _refits(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """The rows and labels of each refit that gave any. Each has a seed of its own."""

@@ -5,28 +5,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from mvbench import readers
-from mvbench.data import MultiViewData
+from mvbench.data import MultiViewData, kind_by_values
 from mvbench.errors import InputError
+from mvbench.numerics.scaling import dense
 from mvbench.planning.loading import load
 from mvbench.readers.formats.variables import is_whole
+from mvbench.readers.kinds import with_guessed_kinds
 from mvbench.readers.names import (
-    kind_of,
     listing,
     suggests_ids,
     suggests_labels,
     suggests_row_numbers,
+    tallies_among,
 )
 from mvbench.readers.options import Typed
 from mvbench.selection.datasets import DatasetChoice, UserFiles, choose_dataset
 from mvbench.selection.registry import Registry
 
-ANNOTATED = (".h5ad", ".h5mu")
 log = logging.getLogger("mvbench")
 
 
@@ -36,14 +37,21 @@ class Samples:
     data: MultiViewData
     #: For each view, its features' names.
     features: Sequence[Sequence[str]]
-    #: For each view, what its type or name says that it measures; None for a registered dataset,
-    #: whose recipe has normalised it.
-    kinds: Sequence[str] | None
     #: What is known of each sample besides its views. No method sees it.
     aside: pd.DataFrame
     files: Sequence[Path] = ()
-    #: Whether it came as an AnnData or a MuData.
-    annotated: bool = False
+    #: The folders that were read whole.
+    folders: Sequence[Path] = ()
+
+    def without_feature(self, name: str) -> Self:
+        """With a column of that name set aside, should it have been read as a feature."""
+        views, features, aside = list(self.data.views), list(self.features), self.aside.copy()
+        for i, (view, names) in enumerate(zip(views, features, strict=True)):
+            if name in names and len(names) > 1 and name not in self.aside:
+                aside[name] = dense(view[:, [names.index(name)]]).ravel()
+                views[i] = view[:, [x != name for x in names]]
+                features[i] = [x for x in names if x != name]
+        return replace(self, data=replace(self.data, views=views), features=features, aside=aside)
 
 
 def read_samples(given: Any, registry: Registry, options: Typed | None = None) -> Samples:
@@ -51,35 +59,33 @@ def read_samples(given: Any, registry: Registry, options: Typed | None = None) -
     listed = isinstance(given, list | tuple) and not all(map(_is_path, given))
     if listed and not options and _are_bare_views(given):
         return _of_views(given)
-    annotated = hasattr(given, "obs_names")
-    if listed or annotated or isinstance(given, Mapping | pd.DataFrame):
+    if listed or hasattr(given, "obs_names") or isinstance(given, Mapping | pd.DataFrame):
         reading = readers.read_objects(given, options or {}, "cluster")
         if listed and not options and len(reading.aside.columns) and _are_numbers(given):
             names = listing(reading.aside.columns)
             log.warning(f"Not taken as features: {names}. To keep all columns, give arrays.")
-        return replace(_of_reading("data", reading), annotated=annotated)
+        return _of_reading("data", reading)
     if options:
         raise InputError("options= is for objects. Those of a file go in brackets after its path.")
     if isinstance(given, MultiViewData):
-        return _bare("data", given)
-    return samples_of(choose_dataset(given, registry, clustering=True))
+        return _bare("data", with_guessed_kinds(given, stated=_stated_kinds(given)))
+    return _samples_of(choose_dataset(given, registry, clustering=True))
 
 
-def samples_of(choice: DatasetChoice) -> Samples:
+def _samples_of(choice: DatasetChoice) -> Samples:
     if not isinstance(choice.source, UserFiles):
-        return replace(_bare(choice.label, load(choice)), kinds=None)
+        return _bare(choice.label, load(choice))
     reading, files = choice.source.read(), list(dict.fromkeys(choice.input_files))
     data = choice.alterations.apply(reading.data)
     samples = replace(_of_reading(choice.name, reading), data=data)
     if data.view_names != reading.data.view_names:
         samples = replace(_bare(choice.name, data), aside=reading.aside)
-    return replace(
-        samples, files=files, annotated=any(f.suffix.lower() in ANNOTATED for f in files)
-    )
+    folders = [path for path in choice.source.paths if path.is_dir()]
+    return replace(samples, files=files, folders=folders)
 
 
 def _of_reading(name: str, reading: readers.Reading) -> Samples:
-    return Samples(name, reading.data, reading.features, reading.kinds, reading.aside)
+    return Samples(name, reading.data, reading.features, reading.aside)
 
 
 def _of_views(views: Sequence[Any]) -> Samples:
@@ -89,15 +95,22 @@ def _of_views(views: Sequence[Any]) -> Samples:
     arrays = {i: x.to_numpy(na_value=np.nan) for i, x in frames.items() if x.isna().any(axis=None)}
     bare = _bare("data", MultiViewData([arrays.get(i, x) for i, x in enumerate(views)], ids=ids))
     named = {i: [*map(str, frame.columns)] for i, frame in frames.items()}
-    return replace(bare, features=[named.get(i, x) for i, x in enumerate(bare.features)])
+    features = [named.get(i, x) for i, x in enumerate(bare.features)]
+    return replace(bare, data=with_guessed_kinds(bare.data, features), features=features)
 
 
 def _bare(name: str, data: MultiViewData) -> Samples:
     features = [[str(i + 1) for i in range(width)] for width in data.view_dims]
     aside = pd.DataFrame(index=pd.RangeIndex(data.n_samples))
     if data.labels is not None:
-        aside["labels"] = np.array(data.class_names)[data.labels]
-    return Samples(name, data, features, [*map(kind_of, data.view_names)], aside)
+        aside["labels"] = pd.Series(data.class_names).reindex(data.labels).to_numpy()
+    return Samples(name, data, features, aside)
+
+
+def _stated_kinds(data: MultiViewData) -> list[str]:
+    """Those that the values alone would not give."""
+    own = map(kind_by_values, data.views, data.mask.T)
+    return [kind * (kind != usual) for kind, usual in zip(data.kinds, own, strict=True)]
 
 
 def _is_path(value: Any) -> bool:
@@ -108,7 +121,9 @@ def _are_bare_views(views: Sequence[Any]) -> bool:
     """Whether every column is a feature, and the rows pair up as they stand."""
     frames = [view for view in views if isinstance(view, pd.DataFrame)]
     return _are_numbers(views) and all(
-        frame.index.equals(frames[0].index) and not _has_ids_or_labels(frame) for frame in frames
+        frame.index.equals(frames[0].index)
+        and not (_has_ids_or_labels(frame) or tallies_among([*map(str, frame.columns)]))
+        for frame in frames
     )
 
 

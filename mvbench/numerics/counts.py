@@ -6,31 +6,29 @@ Sparse counts stay sparse until they are reduced to components. A cell with no c
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import svds
-from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from mvbench.data import View
 from mvbench.errors import InputError
+from mvbench.numerics.arrays import place, to_host
+from mvbench.numerics.components import Components
 
 #: What a cell's counts are scaled to sum to.
 DEPTH = 1e4
 #: A gene's dispersion is compared with that of the others in one of so many bands of expression.
 N_BANDS = 20
-#: A component with less than this share of the first one's singular value is rounding error.
-NEGLIGIBLE = 1e-6
 
 
 def normalise_rna(
-    counts: View, n_genes: int | None = 2000, n_components: int | None = 30
+    counts: View, n_genes: int | None = 2000, n_components: int | None = 30, device: str = "cpu"
 ) -> np.ndarray:
     """Principal components of the z-scores of log(1 + 10⁴ x / cell total), over variable genes.
 
     With ``n_components=None``, or with no more genes or cells than that, the z-scores themselves.
     """
-    shares = DEPTH * normalize(_checked(counts), "l1")
+    shares = DEPTH * normalize(checked_counts(counts), "l1")
     if n_genes is not None and shares.shape[1] > n_genes:
         shares = shares[:, _variable_genes(shares, n_genes)]
     logs = shares.log1p()
@@ -41,39 +39,67 @@ def normalise_rna(
     scaled = scaler.fit_transform(logs) * _bessel(logs)
     if not scaler.var_.max() > np.finfo(float).eps:
         return np.zeros((logs.shape[0], n_components))
-    pca = PCA(n_components, svd_solver="arpack", random_state=0)
-    return pca.fit_transform(scaled) * _significant(pca.singular_values_)
+    scaled = place(scaled, device)
+    return to_host(Components.of(scaled, n_components).scores(scaled))
 
 
 def normalise_protein(counts: View) -> np.ndarray:
-    """Z-scores of Seurat's centred log-ratio in each cell, log(1 + x / exp(mean log(1 + x)))."""
-    table = _checked(counts).toarray()
-    return z_scores(np.log1p(table / np.exp(np.log1p(table).mean(axis=1, keepdims=True))))
+    """Z-scores of the centred log-ratios."""
+    return z_scores(centred_log_ratios(counts))
+
+
+def centred_log_ratios(counts: View) -> np.ndarray:
+    """Seurat's, in each cell: log(1 + x / exp(mean log(1 + x)))."""
+    table = checked_counts(counts).toarray()
+    return np.log1p(table / np.exp(np.log1p(table).mean(axis=1, keepdims=True)))
 
 
 def normalise_peaks(counts: View, n_components: int = 30) -> np.ndarray:
     """Signac's latent semantic indexing: components 2 to ``n_components``, z-scored.
 
-    They are the left singular vectors of log(1 + 10⁴ · x / cell total · n / peak total). The first
-    is dropped, since it follows a cell's depth. A table too small for them all gives fewer.
+    They are the left singular vectors of ``log_tf_idf``. The first is dropped, since it follows a
+    cell's depth. A table too small for them all gives fewer.
     """
-    matrix = _checked(counts)
+    return z_scores(patterns(log_tf_idf(counts), n_components)[0])
+
+
+def log_tf_idf(counts: View) -> sparse.csr_matrix:
+    """log(1 + 10⁴ · x / cell total · n / peak total)."""
+    matrix = checked_counts(counts)
+    totals = np.ravel(matrix.sum(axis=0))
+    weights = normalize(matrix, "l1")
+    weights.data = np.log1p(DEPTH * weights.data * matrix.shape[0] / totals[weights.indices])
+    return weights
+
+
+def patterns(
+    matrix: sparse.csr_matrix, n_components: int = 30, device: str = "cpu"
+) -> tuple[np.ndarray, np.ndarray]:
+    """Left singular vectors 2 to ``n_components``, and from 0 to 1 how far each is above noise.
+
+    The first only says which rows and columns are full. Were the rest noise, its largest singular
+    value would be about e, the length of a typical row plus that of a typical column (Bandeira
+    and van Handel, 2016). A vector with the singular value s gets √(1 − e² / s²), or 0.
+    """
     if min(n_components, *matrix.shape) < 2:
         raise InputError(
             "Peaks need 2 cells, 2 peaks and 2 components or more, since the first is dropped. "
             f"Found {matrix.shape[0]}, {matrix.shape[1]} and {n_components}."
         )
-    totals = np.ravel(matrix.sum(axis=0))
-    weights = normalize(matrix, "l1")
-    weights.data = np.log1p(DEPTH * weights.data * matrix.shape[0] / totals[weights.indices])
-    if min(weights.shape) <= n_components:
-        left, values, _ = np.linalg.svd(weights.toarray(), full_matrices=False)
-    elif weights.nnz:
-        left, values, _ = svds(weights, n_components, return_singular_vectors="u", random_state=0)
-    else:
-        return np.zeros((matrix.shape[0], n_components - 1))
-    left = svd_flip(left, None)[0] * _significant(values)
-    return z_scores(left[:, np.argsort(-values)[1:]])
+    placed = place(matrix, device)
+    found = Components.of(placed, n_components, centre=False)
+    values = to_host(found.singular_values)
+    left = svd_flip(normalize(to_host(found.scores(placed)), axis=0), None)[0]
+    rows = np.ravel(matrix.power(2).sum(axis=1)) - (values[0] * left[:, 0]) ** 2
+    columns = np.ravel(matrix.power(2).sum(axis=0)) - (matrix.T @ left[:, 0]) ** 2
+    edge = _typical_length(rows) + _typical_length(columns)
+    return left[:, 1:], np.sqrt(1 - (edge / np.maximum(values[1:], edge)) ** 2)
+
+
+def _typical_length(squares: np.ndarray) -> float:
+    """Each counts by its square, since the long ones make the largest singular value."""
+    squares = np.maximum(squares, np.finfo(float).eps)
+    return float(np.sqrt(np.average(squares, weights=squares)))
 
 
 def z_scores(table: np.ndarray) -> np.ndarray:
@@ -86,11 +112,7 @@ def _bessel(table: View) -> float:
     return float(np.sqrt(1 - 1 / table.shape[0]))
 
 
-def _significant(singular_values: np.ndarray) -> np.ndarray:
-    return singular_values > NEGLIGIBLE * singular_values.max()
-
-
-def _checked(counts: View) -> sparse.csr_matrix:
+def checked_counts(counts: View) -> sparse.csr_matrix:
     matrix = sparse.csr_matrix(counts, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

@@ -9,7 +9,7 @@ import pytest
 
 import mvbench
 from mvbench.clustering import annotated
-from mvbench.clustering.result import check_output
+from mvbench.clustering.result import output_file
 from mvbench.clustering.samples import read_samples
 from mvbench.selection.registry import Registry
 from tests.readers.writing import library
@@ -30,8 +30,9 @@ def written(path, samples):
     )
     ids = {} if samples.data.ids is None else {"id": samples.data.ids}
     table = pd.DataFrame({**ids, "cluster": ROWS})
-    check_output(path, samples)
-    annotated.write(path, samples, annotated.Results("m", table, VIEW, {}))
+    annotated.write(
+        path, output_file(path, samples, False), samples, annotated.Results("m", table, VIEW, {})
+    )
     return read(path)
 
 
@@ -80,5 +81,5 @@ def test_a_place_that_takes_no_file_is_refused_before_the_fit(tmp_path):
     (tmp_path / "file").touch()
     for name, message in [("pipe", "no ordinary file"), ("file/in/a.csv", "no folder to write in")]:
         with pytest.raises(mvbench.InputError, match=message):
-            check_output(tmp_path / name, samples_of([VIEW]))
-    check_output(tmp_path / "new" / "a.csv", samples_of([VIEW]))
+            output_file(tmp_path / name, samples_of([VIEW]), False)
+    output_file(tmp_path / "new" / "a.csv", samples_of([VIEW]), False)

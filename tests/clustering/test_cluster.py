@@ -109,8 +109,10 @@ def test_a_refit_gets_its_own_rows_with_their_constraints(tmp_path):
         (("-k", "2-5", "-m", "rcc"), "cannot be told the number"),
         (("-k", "auto", "-m", "cca[n_clusters=3]"), "contradicts"),
         (("-k", 3, "--normalise", "c=rna"), "Unknown view 'c'"),
-        (("-k", 3, "--report", "data.npz/page"), "data.npz is a file"),
-        (("-k", 3, "--report", "."), "index.html is no report on clusters"),
+        (("-k", 3, "--report", "data.npz/page"), "data.npz is no folder"),
+        (("-k", 3, "--report", "."), "index.html is not mvbench's"),
+        (("-k", 3, "-o", "index.html"), "index.html is not mvbench's"),
+        (("-k", 3, "--batch", "run"), "no column 'run'"),
     ],
 )
 def test_a_bad_request_is_one_line_and_changes_nothing(bench, arguments, message):

@@ -58,12 +58,12 @@ def test_stability_is_the_mean_best_jaccard_index():
 def test_planted_markers_come_first_with_their_auc(seed, form):
     counts = np.random.RandomState(seed).poisson(1, (90, 80)).astype(float)
     counts[:, [70, 71, 72]] += 3 * np.eye(3)[TRUTH]
-    found = markers(TRUTH, form(2 * counts), form(counts), [f"g{i}" for i in range(80)])
+    found = markers(TRUTH, form(counts), [f"g{i}" for i in range(80)])
     for cluster, own in found.groupby("cluster"):
         first, inside, gene = own.iloc[0], cluster == TRUTH, counts[:, 70 + cluster]
         assert first["feature"] == f"g{70 + cluster}"
         assert first["auc"] == pytest.approx(roc_auc_score(inside, gene))
-        assert first["mean in cluster"] == pytest.approx(2 * gene[inside].mean())
+        assert first["mean in cluster"] == pytest.approx(gene[inside].mean())
     assert set(found["cluster"]) == {0, 1, 2}
     assert len(found) <= 11
 

@@ -13,52 +13,30 @@ from mvbench.selection.registry import Registry
 
 RNG = np.random.RandomState(0)
 WIDE, NARROW = RNG.poisson(6, (40, 210)).astype(float), RNG.poisson(30, (40, 6)).astype(float)
-BARCODES = ["".join(RNG.choice(list("ACGT"), 16)) + "-1" for _ in range(40)]
 
 
-def named(ids=None, **views):
-    data = mvbench.MultiViewData(list(views.values()), view_names=list(views), ids=ids)
-    return read_samples(data, Registry())
+def named(**views):
+    data = mvbench.MultiViewData(list(views.values()), view_names=list(views))
+    return read_samples(data, Registry()).data
 
 
-@pytest.mark.parametrize(
-    ("samples", "ways"),
-    [
-        ({"RNA": WIDE, "ADT": NARROW, "atac": WIDE.clip(0, 1)}, ["rna", "protein", "peaks"]),
-        ({"RNA": sparse.csr_matrix(WIDE), "other": NARROW}, ["rna", "none"]),
-        ({"RNA": np.log1p(WIDE), "protein": NARROW - 30}, ["none", "none"]),
-        ({"words": WIDE, "links": NARROW}, ["none", "none"]),
-        ({"X": WIDE, "protein": NARROW}, ["rna", "protein"]),
-        ({"X": WIDE, "ids": BARCODES}, ["rna"]),
-        ({"mrna": WIDE, "copies": WIDE % 4}, ["rna", "none"]),
-    ],
-)
-def test_counts_are_known_by_their_values_and_what_is_said_of_them(samples, ways):
-    assert normalised(named(**samples), "auto").ways == ways
+def test_each_kind_has_its_way_and_then_is_plain_features():
+    kinds = ["rna", "protein", "peaks", "abundances", "categories", "words", "embedding"]
+    found = normalised(mvbench.MultiViewData([WIDE] * 7, kinds=kinds), "auto")
+    assert found.ways == [*kinds[:5], "none", "none"]
+    assert found.data.kinds == ("features",) * 5 + ("words", "embedding")
 
 
-@pytest.mark.parametrize(
-    ("pattern", "way"),
-    [("chr1:{0}000-{0}500", "peaks"), ("chrX_{0}000_{0}500", "peaks"), ("ENSMUSG0{}", "rna")],
-)
-def test_the_features_names_say_what_was_counted(pattern, way):
-    frame = pd.DataFrame(NARROW, columns=[pattern.format(i + 1) for i in range(6)])
-    assert normalised(read_samples([frame], Registry()), "auto").ways == [way]
+def test_the_names_of_views_and_of_features_reach_the_guess():
+    assert named(RNA=sparse.csr_matrix(WIDE), ADT=NARROW).kinds == ("rna", "protein")
+    frame = pd.DataFrame(NARROW, columns=[f"chr1:{i + 1}000-{i + 1}500" for i in range(6)])
+    assert read_samples([frame], Registry()).data.kinds == ("peaks",)
 
 
-@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
-def test_counts_with_empty_cells_are_still_counts(form):
-    gapped, broken = NARROW.copy(), NARROW.copy()
-    gapped[:5], gapped[[7, 8, 9], [0, 0, 3]], broken[7, 0] = np.nan, np.nan, 0.5
-    samples = named(rna=WIDE, adt=form(gapped), protein=form(broken))
-    assert normalised(samples, "auto").ways == ["rna", "protein", "none"]
-
-
-def test_it_says_what_it_did_and_what_it_left():
-    notes = normalised(named(ADT=NARROW, rna=np.log1p(WIDE), tags=NARROW), "auto").notes
+def test_it_says_what_it_did():
+    notes = normalised(named(ADT=NARROW, logs=np.log1p(WIDE), rna=WIDE), {"rna": "none"}).notes
     assert notes[0].startswith("ADT: normalised as protein counts")
-    assert "rna: left as it is, since its values are not counts" in notes[1]
-    assert "--normalise 3=rna" in notes[2]
+    assert notes[1:] == ["rna: left as it is, as asked."]
 
 
 @pytest.mark.parametrize(

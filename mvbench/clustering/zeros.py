@@ -1,0 +1,64 @@
+"""Telling a zero that was measured from one that stands for no measurement."""
+
+import numpy as np
+from scipy import sparse
+
+from mvbench.data import View
+from mvbench.numerics.scaling import dense
+
+#: Here a row of zeros says nothing of its sample, whatever the other rows hold.
+COUNTED = ("rna", "protein", "peaks", "abundances", "logs")
+#: Measurements with no more distinct values than this are calls or scores, of which 0 is one.
+FEW_VALUES = 10
+#: Blank rows stand apart if nineteen of twenty other rows have at least so many values.
+VALUES_EACH = 3
+#: Zeros are no logarithms if all but the lowest 1% of the other values lie so many of a feature's
+#: deviations above them. Narrower tables than this are not taken for intensities.
+GAP, FEWEST_FEATURES = 3, 10
+#: Counts of 1 make up at least this share of a row's values where zeros are common.
+ONES = 0.05
+#: What a view is like is judged on about so many of its rows.
+ROWS = 1000
+
+
+def never_measured(view: View, kind: str) -> np.ndarray:
+    """The rows of zeros that stand for samples which the assay never saw."""
+    blank = np.ravel((view != 0).sum(axis=1)) == 0
+    if kind in COUNTED:
+        return blank & ~blank.all()
+    if kind not in ("features", "embedding"):
+        return np.zeros_like(blank)
+    blank_value = 0
+    if not (blank.any() or sparse.issparse(view)):
+        # Zeros that were logged or scaled since are equal rows, and the lowest in every feature.
+        lowest = (view == (blank_value := view.min(axis=0))).all(axis=1)
+        blank = lowest & (lowest.sum() > 1)
+    if not blank.any() or blank.all():
+        return np.zeros_like(blank)
+    others = dense(_some(view[~blank]))
+    apart = np.quantile((others != blank_value).sum(axis=1), 0.05) >= VALUES_EACH
+    return blank & (apart and max(len(np.unique(column)) for column in others.T) > FEW_VALUES)
+
+
+def are_low_counts(view: View) -> bool:
+    """Whether the zeros are one step under the lowest value, which then recurs in a typical row.
+
+    That holds however each row of counts was scaled or logged.
+    """
+    table = dense(_some(view))
+    positive = np.where(table > 0, table, np.nan)
+    ones = (positive == np.fmin.reduce(positive, axis=1, keepdims=True)).sum(axis=1)
+    return bool(np.mean(ones >= np.maximum(2, ONES * (table > 0).sum(axis=1))) > 0.5)
+
+
+def are_undetected(view: View) -> bool:
+    """Whether these are logarithms of intensities, with 0 written for what was not detected."""
+    if view.shape[1] < FEWEST_FEATURES or view.min() != 0 or are_low_counts(view):
+        return False
+    found = np.ma.masked_equal(dense(_some(view)), 0)
+    spreads = found.std(axis=0).compressed()[found.count(axis=0)[found.count(axis=0) > 0] > 1]
+    return bool(len(spreads) and np.quantile(found.compressed(), 0.01) > GAP * np.median(spreads))
+
+
+def _some(view: View) -> View:
+    return view[:: max(view.shape[0] // ROWS, 1)]
