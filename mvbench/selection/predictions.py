@@ -1,4 +1,4 @@
-"""Which columns of a table are clusterings of a dataset's samples, in the dataset's order."""
+"""Which columns of a table are clusterings of a dataset's samples, in the table's order."""
 
 import logging
 import re
@@ -22,7 +22,9 @@ from mvbench.selection.prediction_tables import (
     parse_table,
     read_text,
 )
+from mvbench.selection.row_order import ORDERS, rows_in
 
+_SEED = re.compile(r"(seed|run|rep(eat|licate)?|trial)[\W_]*\d", re.IGNORECASE)
 _TRUTH = re.compile(r"tru(e|th)|^(gt|gnd|y|labels?|class(es)?|targets?|actual)$", re.IGNORECASE)
 
 log = logging.getLogger("mvbench")
@@ -115,7 +117,11 @@ def _is_index(table: Table, n_distinct: int, n_classes: int) -> bool:
 def _check_order(table: Table, i: int, ids: Sequence[str] | None, dataset: str) -> None:
     """Row names are no part of the result, but they can show that the rows were sorted."""
     cells, n = list(table.columns[i]), len(table.lines)
+    if "" in cells:
+        raise InputError(f"line {table.lines[cells.index('')]}, {_title(table, i)} is empty.")
     known = [] if ids is None else [" ".join(str(name).split()) for name in ids]
+    # As `cluster` writes an ID that a spreadsheet would take for a formula.
+    cells = [x[1:] if x == f"'{name}" else x for x, name in zip(cells, known or cells, strict=True)]
     values = [number(re.sub(r"[,.'’ ](?=\d{3}$)(?!000$)", "", cell)) for cell in cells]
     counting = [[float(x) for x in range(first, first + n)] for first in (0, 1)]
     named = bool(table.header and table.header[i]) and set(cells) == set(known)
@@ -160,14 +166,13 @@ def _clusters(table: Table, i: int) -> np.ndarray:
 def _refuse_strays(table: Table, seeds: dict[int, np.ndarray], truth: np.ndarray) -> None:
     """Scripts often save the true classes or a setting beside the predictions.
 
-    A seed, too, can be perfect or find one cluster, but it is headed like the other seeds.
+    A seed, too, can be perfect or find one cluster, but its heading says that it is a seed.
     """
     if len(seeds) == 1:
         return
     headings = {i: table.header[i] if table.header else "" for i in seeds}
-    stems = {i: re.sub(r"[\W\d_]", "", heading.casefold()) for i, heading in headings.items()}
-    classes, usage = pd.factorize(truth)[0], Counter(stems.values())
-    perfect = [i for i, labels in seeds.items() if np.array_equal(labels, classes)]
+    classes = [pd.factorize(truth[rows_in(order, len(truth))])[0].tolist() for order in ORDERS]
+    perfect = [i for i, labels in seeds.items() if labels.tolist() in classes]
     constant = [i for i, labels in seeds.items() if not labels.any()]
     for i in perfect:
         if _TRUTH.search(headings[i]):
@@ -176,10 +181,8 @@ def _refuse_strays(table: Table, seeds: dict[int, np.ndarray], truth: np.ndarray
             )
     for odd, fact in ((perfect, "equals the true classes"), (constant, "has one value only")):
         for i in odd if len(odd) < len(seeds) else ():
-            if usage[stems[i]] == 1:
+            if not _SEED.search(headings[i]):
                 raise InputError(
-                    f"{_title(table, i)} {fact}, and is headed unlike the others. Keep only the "
+                    f"{_title(table, i)} {fact}, and is not headed as a seed. Keep only the "
                     "predictions; if it is one, head the columns seed0, seed1 and so on."
                 )
-    if 0 < len(perfect) < len(seeds):
-        log.warning(f"{_title(table, perfect[0])} equals the true classes, and counts as a seed.")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,14 @@ from mvbench.data import MultiViewData
 from mvbench.errors import InputError, MvbenchError, UnsupportedError
 from mvbench.interfaces.view_files import SUFFIXES, write_one_table, write_views
 from mvbench.numerics.scaling import dense
-from mvbench.planning.loading import load, prepare
+from mvbench.planning.loading import content_hash, load, prepare
 from mvbench.provenance.other_files import paths_in
 from mvbench.selection.datasets import DatasetChoice, choose_dataset
 from mvbench.selection.registry import Registry
+from mvbench.selection.row_order import rows_in
 from mvbench.settings import PROFILES, Settings
 from mvbench.store.files import writing
 from mvbench.store.outputs import OutputFile
-from mvbench.workflows.row_order import export_note, rows_in
 
 ONE_TABLE = ".csv"
 
@@ -70,6 +71,11 @@ def export_views(
     except MemoryError as error:
         raise MvbenchError(f"{choice.label} does not fit into memory in this format.") from error
     return data
+
+
+def export_note(data: MultiViewData, order: str) -> str:
+    """What an export's receipt says of it, for ``import`` to find."""
+    return f"{order} {content_hash(replace(data, labels=None, class_names=()))[:16]}"
 
 
 def _destination(target: Path, choice: DatasetChoice, force: bool) -> OutputFile:

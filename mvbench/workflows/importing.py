@@ -18,12 +18,14 @@ from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.datasets import choose_dataset
 from mvbench.selection.predictions import read_predictions
 from mvbench.selection.registry import Registry
+from mvbench.selection.row_order import order_of, rows_in
 from mvbench.settings import PROFILES, Settings
 from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
+from mvbench.store.outputs import is_noted
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
+from mvbench.workflows.exporting import export_note
 from mvbench.workflows.report import Display, Report, write_report
-from mvbench.workflows.row_order import order_of, rows_in
 from mvbench.workflows.rows import check_imported_name, check_row_name
 
 #: In place of the hash of a method's code. No hash can equal it, so no run is ever reused from it.
@@ -62,7 +64,10 @@ def import_row(
     cell = Cell(profile=settings.profile, dataset=choice.label, method=name)
     seeds = read_predictions(predictions, ready.data, f"{cell.dataset} ({cell.profile} profile)")
     beside = [Path(predictions).expanduser().parent] if isinstance(predictions, str | Path) else []
-    order = order or order_of(seeds, ready.data, {Path(), out.parent, *beside})
+    exported = is_noted(
+        {Path(), out.parent, *beside}, "export", export_note(ready.data, "shuffled")
+    )
+    order = order or order_of(seeds, ready.data.labels, exported)
     back = np.argsort(rows_in(order, ready.data.n_samples))
     records = _records(cell, ready.record.identity, [pd.factorize(x[back])[0] for x in seeds])
     earlier = {run.edition for run in store.records if run.cell == cell}

@@ -1,6 +1,7 @@
 """Tables of predictions, as other software saves them."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from mvbench import InputError, MultiViewData
 from mvbench.selection import prediction_tables
 from mvbench.selection.predictions import read_predictions
+from mvbench.selection.row_order import rows_in
 
 N = 12
 IDS = [f"m{i}" for i in range(N)]
@@ -99,6 +101,9 @@ def test_a_table_as_it_is_really_saved(tmp_path, content, n_seeds):
         (lines("{},{}", "cell_type,found", BESIDE), "column 1 .* equals the true classes"),
         (lines("{1},{1},{0}", "run 1,run 2,gt_label", BESIDE), "column 3 .* equals the true"),
         (lines("{id},42,{}", "id,seed,cluster"), r"column 2 \('seed'\) has one value only"),
+        (lines("{},{}", "V1,V2", BESIDE), "column 1 .* equals the true classes"),
+        (lines("{},{}", "", BESIDE[rows_in("shuffled", N)]), "column 1 equals the true classes"),
+        (lines("{id},{}", "Results\n,0", FOUND[1:]), "line 2, column 1 is empty|11 rows"),
         ("\n", "empty"),
         ("a\n", "one line"),
     ],
@@ -108,10 +113,9 @@ def test_a_table_that_does_not_fit_is_refused_with_the_cause(tmp_path, content, 
         read(tmp_path, content)
 
 
-@pytest.mark.parametrize("header", ["", "V1,V2,V3", "seed 0,Seed_1,seed10"])
-def test_a_seed_may_be_perfect_or_find_one_cluster(tmp_path, caplog, header):
+@pytest.mark.parametrize("header", ["run1,run2,run3", "seed 0,Seed_1,seed10"])
+def test_a_seed_may_be_perfect_or_find_one_cluster(tmp_path, header):
     assert read(tmp_path, lines("{1},{0},7", header, BESIDE))[1:] == [[*DATA.labels], [0] * N]
-    assert "equals the true classes, and counts as a seed" in caplog.text
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
@@ -152,6 +156,12 @@ def test_any_text_is_read_or_refused(tmp_path_factory, parts):
     with suppress(InputError):
         seeds = read_predictions(file, MultiViewData([np.eye(3)], [0, 0, 1]), "three")
         assert {labels.shape for labels in seeds} == {(3,)}
+
+
+def test_an_id_that_was_kept_from_being_a_formula_is_that_id(tmp_path):
+    (file := tmp_path / "found.csv").write_text(lines("'-{id},{}", "id,cluster"))
+    data = replace(DATA, ids=[f"-{name}" for name in IDS])
+    assert read_predictions(file, data, "mice")[0].tolist() == numbered(FOUND)[0]
 
 
 @pytest.mark.parametrize("given", [FOUND, FOUND.tolist(), pd.DataFrame(NAMES[FOUND], IDS)])

@@ -3,17 +3,12 @@
 Many datasets are sorted by class, and some methods read the order of the rows.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import permutation_test
 
-from mvbench.data import MultiViewData
 from mvbench.errors import InputError, unknown_name
-from mvbench.planning.loading import content_hash
-from mvbench.store.outputs import is_noted
 
 ORDERS = ("shuffled", "dataset")
 #: Predictions fit an order if they agree with the classes better than so many permutations do.
@@ -30,19 +25,13 @@ def rows_in(order: str, n_samples: int) -> np.ndarray:
     return shuffled if order == "shuffled" else np.arange(n_samples)
 
 
-def export_note(data: MultiViewData, order: str) -> str:
-    """What an export's receipt says of it."""
-    return f"{order} {content_hash(replace(data, labels=None, class_names=()))[:16]}"
-
-
-def order_of(seeds: Sequence[np.ndarray], data: MultiViewData, near: Iterable[Path]) -> str:
+def order_of(seeds: Sequence[np.ndarray], classes: np.ndarray, exported: bool) -> str:
     """In the wrong order, predictions are independent of the classes.
 
-    So a fit to the shuffled order proves it. A fit to the dataset's order does not where there is
-    a shuffled export ``near``: cutting that into blocks would fit sorted classes too.
+    So a fit to the shuffled order proves it. A fit to the dataset's order does not where they
+    may be of ``exported`` rows: cutting those into blocks would fit sorted classes too.
     """
-    exported = is_noted(near, "export", export_note(data, "shuffled"))
-    shuffled, own = (_fits(seeds, data.labels[rows_in(x, data.n_samples)]) for x in ORDERS)
+    shuffled, own = (_fits(seeds, classes[rows_in(x, len(classes))]) for x in ORDERS)
     if not own:
         return "shuffled" if shuffled or exported else "dataset"
     if shuffled or exported:
