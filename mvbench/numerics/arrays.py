@@ -211,10 +211,12 @@ def scaled_rows(table: Array, factors: Array) -> Array:
     return like(host, table)
 
 
-def row_blocks(table: Array, width: int) -> list[slice]:
-    """Slices of the table's rows, for a step that holds ``width`` values for each row."""
+def row_blocks(table: Array, width: int, n_rows: int | None = None) -> list[slice]:
+    """Slices of the table's rows, or of ``n_rows``, for a step with ``width`` values for each."""
     step = max((CARD_BLOCK if on_card(table) else CPU_BLOCK) // max(width, 1), 64)
-    return [slice(start, start + step) for start in range(0, max(table.shape[0], 1), step)]
+    return [
+        slice(start, start + step) for start in range(0, max(n_rows or table.shape[0], 1), step)
+    ]
 
 
 def take_from_rows(table: Array, columns: Array) -> Array:

@@ -1,18 +1,21 @@
 """Neighbour graphs. An edge list is an m × 2 array of row numbers, sorted, with p < q."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.sparse.csgraph import minimum_spanning_tree, reverse_cuthill_mckee
 
 from mvbench.data import View
 from mvbench.errors import InputError
-from mvbench.numerics.arrays import Array, to_host
+from mvbench.numerics.arrays import Array, is_tensor, like, to_host
 from mvbench.numerics.neighbour_search import nearest_neighbours
 
 #: Sparse matrices read a distance of 0 as "no edge", which would cut duplicates apart.
 SMALLEST_DISTANCE = 1e-12
+#: From this size on, the rows that a sparse product reads no longer fit in a core's cache.
+REORDER_FROM = 10_000
 
 
 def neighbour_distances(
@@ -37,6 +40,21 @@ def neighbour_matrix(
     return sparse.csr_matrix(entries, shape=(n_rows, n_columns or n_rows))
 
 
+def graph_product(graph: sparse.csr_matrix, other: Array) -> Callable[[Array], Array]:
+    """The product of a symmetric graph with dense blocks that lie where ``other`` does.
+
+    A CPU is about three times as fast on a large graph whose neighbours lie close in memory.
+    """
+    if is_tensor(other) or graph.shape[0] < REORDER_FROM:
+        return like(graph, other).__matmul__
+    order = reverse_cuthill_mckee(graph, symmetric_mode=True)
+    return partial(_reordered_product, graph[order][:, order], order, np.argsort(order))
+
+
+def _reordered_product(graph: View, order: np.ndarray, back: np.ndarray, block: Array) -> Array:
+    return (graph @ block.take(order, axis=0)).take(back, axis=0)
+
+
 def neighbour_affinity(view: View, n_neighbors: int = 10) -> sparse.csr_matrix:
     """A + Aᵀ for the 0/1 cosine neighbour graph A."""
     graph = neighbour_distances(view, n_neighbors).sign()
@@ -45,11 +63,7 @@ def neighbour_affinity(view: View, n_neighbors: int = 10) -> sparse.csr_matrix:
 
 def mutual_neighbour_edges(view: View, n_neighbors: int = 10) -> np.ndarray:
     """Mutual cosine neighbours, and a minimum spanning forest so that no sample is isolated."""
-    return mutual_edges(neighbour_distances(view, n_neighbors))
-
-
-def mutual_edges(distances: sparse.csr_matrix) -> np.ndarray:
-    """The same, from the neighbours' distances."""
+    distances = neighbour_distances(view, n_neighbors)
     mutual = distances.minimum(distances.T)
     forest = minimum_spanning_tree(distances.maximum(distances.T))
     return edge_list(np.column_stack((mutual + forest).nonzero()))

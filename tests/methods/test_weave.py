@@ -18,14 +18,16 @@ from sklearn.metrics import (
 
 import mvbench
 from mvbench.numerics.graphs import adjacency, edge_list
+from mvbench.numerics.neighbour_search import Index
 from mvbench_datasets import mvbench_datasets
 from mvbench_methods.graph_baselines import ConcatSpectral, GraphSum
 from mvbench_methods.weave import Weave
 from mvbench_methods.weave.constraints import pair_loss
-from mvbench_methods.weave.graphs import Index, Neighbourhoods
+from mvbench_methods.weave.graphs import Neighbourhoods
 from mvbench_methods.weave.mixture import Gaussians, edge_information, memberships
 from mvbench_methods.weave.spectra import crossing
 from tests.support.blobs import blobs
+from tests.support.devices import everywhere, on_tensors
 from tests.support.real_data import load_real
 
 
@@ -37,14 +39,14 @@ def test_edge_information_is_the_mutual_information_of_an_edges_ends():
     rng = np.random.RandomState(0)
     labels, edges = np.arange(40) % 4, edge_list(rng.randint(40, size=(150, 2)))
     ends = labels[np.vstack([edges, edges[:, ::-1]])]
-    found = edge_information(memberships(labels), adjacency(edges, 40))
+    found = edge_information(memberships(labels, np.ones(1)), adjacency(edges, 40).dot)
     assert found == pytest.approx(mutual_info_score(*ends.T), abs=1e-6)
 
 
 def test_a_held_out_likelihood_is_that_of_means_without_the_sample():
     points = np.random.RandomState(0).normal(size=(30, 4))
     labels = np.arange(30) % 3
-    model = Gaussians.of(points, memberships(labels))
+    model = Gaussians.of(points, points.T @ points / 30, memberships(labels, points))
     others = [points[1:][labels[1:] == c] for c in range(3)]
     expected = np.array(
         [
@@ -52,7 +54,7 @@ def test_a_held_out_likelihood_is_that_of_means_without_the_sample():
             for x in others
         ]
     )
-    found = model.log_likelihoods(points, memberships(labels))[0]
+    found = model.log_likelihoods(points, memberships(labels, points))[0]
     np.testing.assert_allclose(found, expected - expected.max(), atol=1e-5)
     residuals = points - np.array([points[labels == c].mean(axis=0) for c in range(3)])[labels]
     shrunk = shrunk_covariance(residuals.T @ residuals / 30, 0.5)
@@ -62,7 +64,7 @@ def test_a_held_out_likelihood_is_that_of_means_without_the_sample():
 @pytest.mark.parametrize("n", [300, 16_000])
 def test_the_index_finds_the_nearest_known_point(n):
     known, new = np.split(np.random.RandomState(0).normal(size=(n + 200, 3)), [n])
-    links = Index.of(known).links(new, Neighbourhoods(5, rank_weights=True))
+    links = Neighbourhoods(5, rank_weights=True).links(new, Index(known, exact=False), n)
     assert np.ravel(links.argmax(axis=1)).tolist() == pairwise_distances_argmin(new, known).tolist()
     np.testing.assert_allclose(links.sum(axis=1), 1, rtol=1e-6)
 
@@ -70,7 +72,7 @@ def test_the_index_finds_the_nearest_known_point(n):
 def test_crossing_sums_the_products_of_different_views():
     a, b, c = (sparse.random(9, 9, 0.4, "csr", random_state=seed) for seed in range(3))
     expected = a @ b + a @ c + b @ a + b @ c + c @ a + c @ b
-    np.testing.assert_allclose(crossing([a, b, c])(np.eye(9)), expected.toarray(), atol=1e-12)
+    np.testing.assert_allclose(crossing([a.dot, b.dot, c.dot])(np.eye(9)), expected.toarray())
 
 
 def test_the_gradient_of_the_pairs_loss():
@@ -290,3 +292,58 @@ def test_a_draw_does_not_miss_a_view_that_few_samples_have():
     views[1][2:] = np.nan
     model = Weave(3, random_state=0, sample_size=45).fit(views)
     assert adjusted_rand_score(truth, model.labels_) > 0.95
+
+
+def rounded(view, seed):
+    """The same numbers, as another machine might have computed them."""
+    return view * (1 + 2e-16 * np.random.RandomState(seed).randint(-2, 3, view.shape))
+
+
+@everywhere
+@pytest.mark.parametrize(("levels", "k"), [(5, None), (7, None), (5, 3), (8, 2), (4, 6)])
+def test_rounding_does_not_choose_among_groups_that_are_all_equally_far_apart(device, levels, k):
+    truth = np.arange(40 * levels) % levels
+    view = np.eye(levels)[truth] - 0.3
+    labels = weave([view], k).labels_
+    assert len(set(labels)) == min(k or levels, levels)
+    again = Weave(k, random_state=0, device=device).fit_predict([rounded(view, levels)])
+    assert again.tolist() == labels.tolist()
+
+
+@on_tensors
+def test_tensors_give_what_arrays_give(device):
+    views, truth = counts_and_words(330)
+    rng = np.random.RandomState(0)
+    links = np.column_stack([np.arange(330), 3 * rng.randint(110, size=330) + truth])
+    views += [rng.normal(size=(330, 4)), adjacency(edge_list(links), 330)]
+    inputs = {"present": np.arange(330)[:, None] % 7 != np.arange(4), "must_link": [[0, 3]]}
+    ours, theirs = (
+        Weave(3, random_state=0, sample_size=250, device=name).fit(views, **inputs)
+        for name in (device, "cpu")
+    )
+    assert ours.labels_.tolist() == theirs.labels_.tolist()
+    for name in ("confidence_", "view_weights_"):
+        np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-3)
+    assert ours.predict(views).tolist() == theirs.predict(views).tolist()
+
+
+@everywhere
+def test_a_large_view_in_bytes_is_reduced_in_single_precision(device, monkeypatch):
+    views = [(8 * view + 128).astype(np.uint8) for view in blobs(200, noise=2)[0]]
+    expected = weave(views)
+    monkeypatch.setattr("mvbench_methods.weave.scaling.DOUBLE_UP_TO", 0)
+    monkeypatch.setattr("mvbench.numerics.graphs.REORDER_FROM", 0)
+    model = Weave(3, random_state=0, device=device).fit(views)
+    np.testing.assert_allclose(model.confidence_, expected.confidence_, atol=1e-3)
+    assert model.predict(views).tolist() == expected.predict(views).tolist()
+
+
+def test_a_view_is_what_its_kind_says_whatever_its_values_look_like():
+    rng, truth = np.random.RandomState(0), np.arange(240) % 3
+    depths = rng.lognormal(3, 1.5, (240, 1))
+    counts = rng.poisson(5 * depths * np.exp(0.7 * np.eye(3).repeat(10, axis=1)[truth])) + 1
+    scores = {
+        kind: adjusted_rand_score(truth, weave([counts], kinds=[kind]).labels_)
+        for kind in ("features", "rna", "words")
+    }
+    assert min(scores["rna"], scores["words"]) > 0.9 > scores["features"]

@@ -1,18 +1,21 @@
 """Weave: several fusions of the views' neighbour graphs, refined and judged without labels."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import softmax
 from scipy.stats import randint
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 import mvbench
+from mvbench.data import Kind
+from mvbench.numerics.arrays import computing_on, to_host
 from mvbench.numerics.graphs import constraint_edges
 from mvbench.numerics.kmeans import check_cluster_count
 from mvbench.numerics.parameters import Count, Switch, check_params
+from mvbench.numerics.placement import device_for
 from mvbench_methods.weave import mixture
 from mvbench_methods.weave.constraints import Constraints
 from mvbench_methods.weave.graphs import Neighbourhoods
@@ -24,6 +27,8 @@ from mvbench_methods.weave.weights import by_agreement, contributions
 
 #: However small the clusters, fewer neighbours than this would shatter the graphs.
 FEWEST_NEIGHBOURS = 5
+#: The multiply-adds that placing a sample in one view is worth. Fitting it takes four times that.
+WORK_EACH = 5e5
 
 
 @dataclass(eq=False, repr=False)
@@ -84,6 +89,7 @@ class Weave(mvbench.Method):
     n_clusters: Count | None = 8
     _: KW_ONLY
     random_state: int | None = None
+    device: str = "auto"
     n_neighbors: Count = 20
     n_components: Count = 50
     n_init: Count = 2
@@ -95,8 +101,6 @@ class Weave(mvbench.Method):
     cross: Switch = True
     rebuild: Switch = True
     wide: Switch = True
-    #: Has no effect.
-    consensus: Switch = True
     polish: Switch = True
     spread: Switch = True
     whiten: Switch = True
@@ -110,6 +114,7 @@ class Weave(mvbench.Method):
         present: np.ndarray | None = None,
         must_link: np.ndarray | None = None,
         cannot_link: np.ndarray | None = None,
+        kinds: Sequence[Kind] | None = None,
     ) -> Self:
         check_params(type(self), self.get_params())
         views, present = sliceable(views, present)
@@ -120,15 +125,16 @@ class Weave(mvbench.Method):
         rows = np.arange(n_samples)
         if n_samples > (size := max(self.sample_size, self.n_clusters or 1)):
             rows = np.union1d(drawn(views, present, size, rng), np.vstack(pairs))
-        data = taken(views, present, rows)
+        data = taken(views, present, kinds or (), rows)
         self.candidates_: dict[str, np.ndarray] = {}
         constraints = Constraints(*(np.searchsorted(rows, x) for x in pairs))
-        self._atlas = self._fitted(data, constraints, rng)
-        placed = own = self._atlas.own()
-        if len(rows) < n_samples:
-            self.candidates_ = {}
-            placed = self._atlas.place(views, present)
-            placed.labels[rows], placed.confidence[rows] = own.labels, own.confidence
+        with computing_on(device_for(self, views)) as self._device:
+            self._atlas = self._fitted(data, constraints, rng)
+            placed = own = self._atlas.own()
+            if len(rows) < n_samples:
+                self.candidates_ = {}
+                placed = self._atlas.place(views, present)
+                placed.labels[rows], placed.confidence[rows] = own.labels, own.confidence
         self.labels_, self.confidence_ = placed.labels, placed.confidence
         self.embeddings_ = [placed.embedding.astype(np.float64)]
         self.n_clusters_ = mixture.cluster_count(self.labels_)
@@ -137,7 +143,12 @@ class Weave(mvbench.Method):
     def predict(self, views: list[mvbench.View], present: np.ndarray | None = None) -> np.ndarray:
         """The fitted cluster that each new sample fits best."""
         check_is_fitted(self, "labels_")
-        return self._atlas.place(*sliceable(views, present)).labels
+        with computing_on(self._device):
+            return self._atlas.place(*sliceable(views, present)).labels
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        fitted = min(shape.n_samples, self.sample_size)
+        return WORK_EACH * (len(shape.view_dims) + 1) * (3 * fitted + shape.n_samples)
 
     def _fitted(
         self, data: mvbench.MultiViewData, constraints: Constraints, rng: np.random.RandomState
@@ -146,14 +157,13 @@ class Weave(mvbench.Method):
         graphs = Neighbourhoods(
             min(self.n_neighbors, max(n // k, FEWEST_NEIGHBOURS)), self.rank_weights
         )
-        means = [np.asarray(view.sum(axis=0)).reshape(1, -1) for view in data.views]
+        means = [np.ravel(view.sum(axis=0)) for view in data.views]
         means = [x / count for x, count in zip(means, data.mask.sum(axis=0), strict=True)]
         self.view_weights_ = np.zeros(len(data.views))
         if 1 in (k, n):
             return Atlas([], graphs, np.zeros(n, dtype=np.int64), np.ones((n, 1)), means)
-        layers = LayerRecipe(
-            graphs, self.n_components, self.root, self.lift, self.words, self.whiten, self.links
-        ).layers(data)
+        parts = self.root, self.lift, self.words, self.whiten, self.links
+        layers = LayerRecipe(graphs, self.n_components, *parts, self._device).layers(data)
         if self.weigh_views:
             layers = weighted(layers, by_agreement(layers, graphs, min(k, n)))
         switches = self.cross, self.rebuild, self.wide, self.polish
@@ -172,10 +182,11 @@ class Weave(mvbench.Method):
     def _constrained(self, found: Found, constraints: Constraints, search: Search) -> np.ndarray:
         labels = found.best.labels
         if self.spread:
-            spread = constraints.spread(labels, found.points, search.seed())
+            spread = constraints.spread(labels, to_host(found.points), search.seed())
             labels = mixture.unless_fewer(spread, labels)
-        beliefs = mixture.memberships(labels)
+        beliefs = mixture.memberships(labels, found.points)
         for _ in range(mixture.ROUNDS):
-            votes = found.joint @ beliefs
-            beliefs = (beliefs + softmax(votes @ mixture.edge_odds(beliefs, votes), axis=1)) / 2
-        return mixture.unless_fewer(constraints.settle(beliefs), labels)
+            votes = found.joint(beliefs)
+            odds = mixture.through(votes, mixture.edge_odds(beliefs, votes))
+            beliefs = (beliefs + mixture.softmax(odds)) / 2
+        return mixture.unless_fewer(constraints.settle(to_host(beliefs)), labels)

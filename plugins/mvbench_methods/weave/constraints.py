@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 from scipy.optimize import linear_sum_assignment, minimize
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from mvbench.numerics.graphs import adjacency
 from mvbench.numerics.kmeans import kmeans
+from mvbench.numerics.spectral import leading_eigenpairs
+from mvbench_methods.weave import ties
 from mvbench_methods.weave.mixture import memberships
 
 #: The length of a cluster's weight vector before any constraint is seen.
@@ -60,12 +61,12 @@ class Constraints:
             )
             for start in starts
         ]
-        weights = min(fits, key=lambda fit: fit.fun).x.reshape(prior.shape)
-        return (features @ weights).argmax(axis=1)
+        weights = fits[ties.first_best([-fit.fun for fit in fits])].x.reshape(prior.shape)
+        return ties.likeliest(features @ weights)
 
     def settle(self, beliefs: np.ndarray) -> np.ndarray:
         """The likeliest labels, after moving samples one at a time to mend broken pairs."""
-        labels = beliefs.argmax(axis=1)
+        labels = ties.likeliest(beliefs)
         signed = adjacency(self.must, len(labels)) - adjacency(self.cannot, len(labels))
         for _ in range(MAX_SWEEPS):
             before = labels.copy()
@@ -73,12 +74,12 @@ class Constraints:
             joined = self.cannot[labels[self.cannot[:, 0]] == labels[self.cannot[:, 1]]]
             rows = np.unique(np.vstack([split, joined]))
             # The less certain end of a pair is the one that should give way.
-            for row in rows[np.argsort(beliefs[rows].max(axis=1), kind="stable")]:
+            for row in rows[np.argsort(beliefs[rows].max(axis=1).round(3), kind="stable")]:
                 span = slice(*signed.indptr[row : row + 2])
                 votes = np.bincount(
                     labels[signed.indices[span]], signed.data[span], beliefs.shape[1]
                 )
-                labels[row] = (np.log(beliefs[row] + 1e-3) + PENALTY * votes).argmax()
+                labels[row] = ties.first_best(np.log(beliefs[row] + 1e-3) + PENALTY * votes)
             if (labels == before).all():
                 break
         return labels
@@ -88,7 +89,7 @@ class Constraints:
         contrast = np.zeros((features.shape[1],) * 2)
         for sign, pairs in ((1, self.must), (-1, self.cannot)):
             contrast += sign * features[pairs[:, 0]].T @ features[pairs[:, 1]] / max(len(pairs), 1)
-        axes = linalg.eigh(contrast + contrast.T, driver="evd")[1][:, -max(n_clusters - 1, 1) :]
+        axes = leading_eigenpairs(contrast + contrast.T, max(n_clusters - 1, 1))[1]
         return kmeans(features @ axes, n_clusters, seed, n_init=1)
 
 
@@ -112,4 +113,4 @@ def pair_loss(
 
 
 def _prototypes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return SHARPNESS * normalize(memberships(labels).T @ features).T
+    return SHARPNESS * normalize(memberships(labels, features).T @ features).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,13 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.scaling import looks_like_text, varies
-from mvbench_methods.weave.graphs import Neighbourhoods
-from mvbench_methods.weave.projection import (
-    Projection,
-    Sphere,
-    numeric_scaling,
-    stored_entries,
-    text_scaling,
-)
+from mvbench.data import Kind
+from mvbench.numerics import arrays
+from mvbench.numerics.arrays import Array, like, place, to_host
+from mvbench.numerics.scaling import LIKE_TEXT
+from mvbench_methods.weave.graphs import Graph, Neighbourhoods
+from mvbench_methods.weave.projection import Projection, Sphere
+from mvbench_methods.weave.scaling import Scaling, TermWeights, stored_entries
 
 #: How much more a text view's words count than its components, in the similarity of two rows.
 WORD_WEIGHT = 4.0
@@ -35,32 +34,41 @@ class Company:
     """
 
     #: For each target, the mean of the other views' points over the samples that link to it.
-    looks: np.ndarray
+    looks: Array
     sphere: Sphere
 
-    def points(self, table: mvbench.View) -> np.ndarray:
-        return self.sphere.points(_steps(table) @ self.looks)
+    def points(self, table: mvbench.View) -> Array:
+        return self.sphere.points(like(_steps(table), self.looks) @ self.looks)
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """A view, ready for fusion. A sample that lacks it has a row of zeros and no edges."""
+    """A view, ready for fusion. A sample that lacks it has no point and no edges."""
 
     view: int
     projection: Projection | Company
     #: Whether a row of zeros is as good as missing.
     text: bool
     present: np.ndarray
-    points: np.ndarray
-    graph: sparse.csr_matrix
+    points: Array
+    graph: Graph
     weight: float = 1.0
 
-    def locate(self, data: mvbench.MultiViewData) -> tuple[np.ndarray, np.ndarray]:
-        """Which samples of other data have this view, and the points of those."""
-        present = _usable(data, self.view, text=self.text)
-        if not present.any():
-            return present, self.points[:0]
-        return present, self.projection.points(data.views[self.view][present])
+    @cached_property
+    def rows(self) -> Array:
+        """An index of the samples that are present."""
+        return index_of(self.present, self.points)
+
+    @cached_property
+    def padded(self) -> Array:
+        """The points of all samples, with zeros for those that lack the view."""
+        padded = arrays.zeros((len(self.present), self.points.shape[1]), self.points)
+        padded[self.rows] = self.points
+        return padded
+
+    @cached_property
+    def second_moments(self) -> np.ndarray:
+        return to_host(self.points.T @ self.points) / len(self.points)
 
 
 @dataclass(frozen=True)
@@ -74,42 +82,48 @@ class LayerRecipe:
     words: bool
     whiten: bool
     links: bool
+    device: str
 
     def layers(self, data: mvbench.MultiViewData) -> list[Layer]:
         """A layer for each view that tells some samples apart."""
         layers, thin = [], []
-        for index, view in enumerate(data.views):
-            text = looks_like_text(view[data.mask[:, index]])
-            present = _usable(data, index, text=text)
+        for index, (view, kind) in enumerate(zip(data.views, data.kinds, strict=True)):
+            has = data.mask[:, index]
+            present = usable(view, has, text=kind in LIKE_TEXT)
             table = view if present.all() else view[present]
-            if self.links and text and _thin(table := stored_entries(table)):
-                thin.append((index, table, present))
+            # A graph has lost its links to the samples that lack it.
+            kept = has.mean() if kind == "graph" else 1.0
+            if self.links and kind in LIKE_TEXT and _thin(table := stored_entries(table), kept):
+                thin.append((index, table, present, kind))
             else:
-                layers += self._layer(index, table, present, text=text)
-        others = joint_points(layers) if layers and thin else None
-        for index, table, present in thin:
+                layers += self._layer(index, table, present, kind)
+        others = to_host(joint_points(layers)) if layers and thin else None
+        for index, table, present, kind in thin:
             if others is not None and _likeness(table, others[present]) >= LEAST_LIKENESS:
                 layers.append(self._link_layer(index, table, present, others))
             else:
-                layers += self._layer(index, table, present, text=True)
+                layers += self._layer(index, table, present, kind)
         if not layers:
             raise mvbench.UnsupportedError("weave needs a view in which the samples differ")
         return layers
 
     def _layer(
-        self, index: int, table: mvbench.View, present: np.ndarray, *, text: bool
+        self, index: int, table: mvbench.View, present: np.ndarray, kind: Kind
     ) -> list[Layer]:
         """None or one."""
-        if not varies(table):
+        if table.shape[0] < 2:
             return []
-        scaling = text_scaling(table) if text else numeric_scaling(table, root=self.root)
-        if not varies(scaled := scaling.transform(table)):
+        scaling: Scaling | TermWeights
+        if text := kind in LIKE_TEXT:
+            scaling = TermWeights.of(table, self.device)
+        else:
+            scaling = Scaling.of(table, kind, self.device, root=self.root)
+        scaled, lift = scaling.transform(table), self.lift and not text
+        found = Projection.fitted(scaling, scaled, self.n_components, whiten=self.whiten, lift=lift)
+        if found is None:
             return []
-        projection = Projection.of(
-            scaling, scaled, self.n_components, whiten=self.whiten, lift=self.lift and not text
-        )
-        words = scaled * np.sqrt(WORD_WEIGHT) if text and self.words else None
-        points = _padded(projection.points(table), present)
+        projection, points = found
+        words = like(to_host(scaled) * WORD_WEIGHT**0.5, scaled) if text and self.words else None
         graph = self.neighbourhoods.graph(points, present, words)
         return [Layer(index, projection, text, present, points, graph)]
 
@@ -117,9 +131,9 @@ class LayerRecipe:
         self, index: int, table: sparse.csr_matrix, present: np.ndarray, others: np.ndarray
     ) -> Layer:
         looks = _steps(table.T) @ others[present]
-        company = Company(looks, Sphere.around(_steps(table) @ looks, lift=False))
-        points = _padded(company.points(table), present)
-        graph = self.neighbourhoods.graph(points, present)
+        sphere = Sphere.around(place(_steps(table) @ looks, self.device), lift=False)
+        company = Company(place(looks, self.device), sphere)
+        graph = self.neighbourhoods.graph(points := company.points(table), present)
         return Layer(index, company, True, present, points, graph)
 
 
@@ -127,28 +141,32 @@ def weighted(layers: Sequence[Layer], weights: np.ndarray) -> list[Layer]:
     return [replace(x, weight=float(w)) for x, w in zip(layers, weights, strict=True)]
 
 
-def joint_points(layers: Sequence[Layer]) -> np.ndarray:
+def joint_points(layers: Sequence[Layer]) -> Array:
     """The layers' points side by side. A missing one is the mean of the sample's neighbours."""
-    graph: Any = sum(layer.weight * layer.graph for layer in layers)
-    total = sum(layer.weight for layer in layers)
-    blocks = []
+    total, blocks = sum(layer.weight for layer in layers), []
     for layer in layers:
-        points, absent = layer.points.copy(), ~layer.present
-        if absent.any():
-            points[absent] = normalize(graph[absent] @ layer.points)
-        blocks.append(np.sqrt(layer.weight / total) * points)
-    return np.hstack(blocks, dtype=np.float32)
+        points = layer.padded * (layer.weight / total) ** 0.5
+        if (absent := ~layer.present).any():
+            graph: Any = sum(x.weight * x.graph.matrix[absent] for x in layers)
+            means = arrays.unit_rows(like(graph, points) @ layer.padded)
+            points[index_of(absent, points)] = means * (layer.weight / total) ** 0.5
+        blocks.append(points)
+    return arrays.namespace(blocks[0]).concat(blocks, axis=1)
 
 
-def _usable(data: mvbench.MultiViewData, index: int, *, text: bool) -> np.ndarray:
+def usable(view: mvbench.View, has: np.ndarray, *, text: bool) -> np.ndarray:
     """Empty documents would all be each other's neighbours, and pass for a cluster."""
-    filled = stored_entries(data.views[index]).getnnz(axis=1) > 0 if text else True
-    return data.mask[:, index] & filled
+    return has & (stored_entries(view).getnnz(axis=1) > 0) if text else has
 
 
-def _thin(table: sparse.csr_matrix) -> bool:
+def index_of(chosen: np.ndarray, points: Array) -> Array:
+    """Picks the chosen rows where the points lie, and makes no copy if that is all of them."""
+    return slice(None) if chosen.all() else like(np.flatnonzero(chosen), points)
+
+
+def _thin(table: sparse.csr_matrix, kept: float) -> bool:
     wide = table.shape[0] > 1 and table.shape[1] >= LINK_TARGETS
-    return bool(wide and np.median(table.getnnz(axis=1)) <= LINKS_EACH)
+    return bool(wide and np.median(table.getnnz(axis=1)) <= np.ceil(LINKS_EACH * kept))
 
 
 def _likeness(table: sparse.csr_matrix, points: np.ndarray) -> float:
@@ -165,9 +183,3 @@ def _likeness(table: sparse.csr_matrix, points: np.ndarray) -> float:
 def _steps(table: mvbench.View) -> sparse.csr_matrix:
     """From each row to its targets, all equally likely."""
     return normalize(stored_entries(table).sign(), "l1")
-
-
-def _padded(points: np.ndarray, present: np.ndarray) -> np.ndarray:
-    padded = np.zeros((len(present), points.shape[1]), dtype=np.float32)
-    padded[present] = points
-    return padded

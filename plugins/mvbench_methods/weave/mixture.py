@@ -4,6 +4,8 @@ In each view it has two parts. The block model has a k × k table of how often a
 clusters, so a view that cannot tell two clusters apart is no evidence for merging them. The
 Gaussian model has a mean for each cluster and one covariance. The first follows curved shapes, and
 the second holds where neighbours are unreliable.
+
+Tables with a row for each sample lie on the points' device, and the small ones on the host.
 """
 
 from collections.abc import Sequence
@@ -11,10 +13,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.special import entr, softmax
+from scipy import linalg
+from scipy.special import entr
 
+from mvbench.numerics.arrays import Array, as_type, like, namespace, row_squares, to_host
+from mvbench.numerics.subspace_iteration import Product
 from mvbench_methods.weave.layers import Layer
+from mvbench_methods.weave.ties import likeliest
 
 #: How many independent edges a sample's neighbourhood in one graph is worth.
 EDGE_EVIDENCE = 3.0
@@ -33,29 +38,44 @@ ENTROPY_POWER = 2 / 3
 TINY = 1e-9
 
 
-def memberships(labels: np.ndarray) -> np.ndarray:
+def memberships(labels: np.ndarray, points: Array) -> Array:
     """The 0/1 matrix of samples by the clusters that occur."""
-    clusters, columns = np.unique(labels, return_inverse=True)
-    return np.eye(len(clusters), dtype=np.float32)[columns]
+    clusters = like(np.flatnonzero(np.bincount(labels)), points)
+    return as_type(clusters[:, None] == like(labels, points), points.dtype).T
 
 
-def entropy(beliefs: np.ndarray) -> float:
-    return float(entr(beliefs.mean(axis=0)).sum())
+def softmax(odds: Array) -> Array:
+    xp = namespace(odds)
+    powers = xp.exp(odds - xp.max(odds, axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
 
 
-def edge_shares(beliefs: np.ndarray, votes: np.ndarray) -> np.ndarray:
+def through(table: Array, matrix: np.ndarray) -> Array:
+    """table @ matrix, stored by columns, in which order NumPy is fast across a few clusters."""
+    return (like(matrix.T, table, table.dtype) @ table.T).T
+
+
+def sizes_of(beliefs: Array) -> np.ndarray:
+    return to_host(beliefs.sum(axis=0, dtype=namespace(beliefs).float64))
+
+
+def entropy(beliefs: Array) -> float:
+    return float(entr(sizes_of(beliefs) / len(beliefs)).sum())
+
+
+def edge_shares(beliefs: Array, votes: Array) -> np.ndarray:
     """The share of edges between each two clusters; ``votes`` is the graph times ``beliefs``."""
-    table = beliefs.T @ votes
+    table = to_host(beliefs.T @ votes).astype(np.float64)
     return table / (table.sum() + TINY)
 
 
-def edge_information(beliefs: np.ndarray, graph: sparse.csr_matrix) -> float:
+def edge_information(beliefs: Array, graph: Product) -> float:
     """The mutual information between the clusters at the two ends of an edge."""
-    shares = edge_shares(beliefs, graph @ beliefs)
+    shares = edge_shares(beliefs, graph(beliefs))
     return float(max(2 * entr(shares.sum(axis=0)).sum() - entr(shares).sum(), 0))
 
 
-def edge_odds(beliefs: np.ndarray, votes: np.ndarray) -> np.ndarray:
+def edge_odds(beliefs: Array, votes: Array) -> np.ndarray:
     """What a neighbour in each cluster says for each cluster, in nats."""
     shares = edge_shares(beliefs, votes)
     ends = shares.sum(axis=0) + TINY
@@ -71,79 +91,82 @@ class Gaussians:
     sizes: np.ndarray
 
     @classmethod
-    def of(cls, points: np.ndarray, beliefs: np.ndarray) -> Self:
-        sizes = beliefs.sum(axis=0) + TINY
-        means = beliefs.T @ points / sizes[:, None]
-        within = (points.T @ points - (means.T * sizes) @ means) / len(points)
-        identity = np.eye(len(within), dtype=np.float32)
+    def of(cls, points: Array, second_moments: np.ndarray, beliefs: Array) -> Self:
+        sizes = sizes_of(beliefs) + TINY
+        means = to_host(beliefs.T @ points) / sizes[:, None]
+        within = second_moments - (means.T * sizes) @ means / len(points)
         ridge = SHRINKAGE * max(within.trace(), 0) / len(within) + 1e-4
-        factor = linalg.cholesky((1 - SHRINKAGE) * within + ridge * identity, check_finite=False)
-        whitening = linalg.solve_triangular(factor, identity, check_finite=False)
+        shrunk = (1 - SHRINKAGE) * within + ridge * np.eye(len(within))
+        whitening = linalg.lapack.dtrtri(linalg.cholesky(shrunk, check_finite=False))[0]
         return cls(whitening, means @ whitening, sizes)
 
-    def log_likelihoods(self, points: np.ndarray, own: np.ndarray | float = 0.0) -> np.ndarray:
+    def log_likelihoods(self, points: Array, own: Array = 0.0) -> Array:
         """Less each row's largest. A sample's ``own`` share in a mean is first taken out of it."""
-        white = points @ self.whitening
-        squares = (white**2).sum(axis=1, keepdims=True) + (self.means**2).sum(axis=1)
-        others = np.maximum(self.sizes - own, 0.5)
-        # The last factor allows for the error in the mean of few samples.
-        factor = (np.maximum(self.sizes, 0.5) / others) ** 2 / (1 + 1 / others)
-        distances = (squares - 2 * white @ self.means.T) * factor
-        return (distances.min(axis=1, keepdims=True) - distances) / 2
+        white = points @ like(self.whitening, points, points.dtype)
+        sizes, squares = (
+            like(x, points, points.dtype) for x in (self.sizes, row_squares(self.means))
+        )
+        distances = through(white, -2 * self.means.T)
+        distances += squares
+        distances += row_squares(white)[:, None]
+        others = (sizes - own).clip(min=0.5)
+        # This allows for the error in the mean of few samples, too.
+        distances *= sizes.clip(min=0.5) ** 2 / (others * (others + 1)) / 2
+        return namespace(points).min(distances, axis=1, keepdims=True) - distances
 
 
-def scarcity(beliefs: np.ndarray) -> float:
+def scarcity(beliefs: Array) -> float:
     """1 for small clusters, and towards 0 as they grow and their neighbour graphs suffice."""
     return min(PLENTY * beliefs.shape[1] / len(beliefs), 1.0)
 
 
-def gaussian_odds(log_likelihoods: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
-    return scarcity(beliefs) * GAUSSIAN_EVIDENCE * np.maximum(log_likelihoods, -MOST_NATS)
+def gaussian_odds(log_likelihoods: Array, beliefs: Array) -> Array:
+    return scarcity(beliefs) * GAUSSIAN_EVIDENCE * log_likelihoods.clip(min=-MOST_NATS)
 
 
-def log_shares(beliefs: np.ndarray) -> np.ndarray:
-    return np.log(beliefs.mean(axis=0) + TINY)
+def log_shares(beliefs: Array) -> Array:
+    return like(np.log(sizes_of(beliefs) / len(beliefs) + TINY), beliefs, beliefs.dtype)
 
 
-def _held_out(layer: Layer, beliefs: np.ndarray) -> np.ndarray:
-    points, own = layer.points[layer.present], beliefs[layer.present]
-    return Gaussians.of(points, own).log_likelihoods(points, own)
+def _held_out(layer: Layer, beliefs: Array) -> Array:
+    own = beliefs[layer.rows]
+    return Gaussians.of(layer.points, layer.second_moments, own).log_likelihoods(layer.points, own)
 
 
-def evidence(beliefs: np.ndarray, layers: Sequence[Layer]) -> np.ndarray:
+def evidence(beliefs: Array, layers: Sequence[Layer]) -> Array:
     """Each sample's log-odds of the clusters, given the beliefs about all other samples."""
-    total = np.tile(log_shares(beliefs), (len(beliefs), 1))
+    total = 0 * beliefs + log_shares(beliefs)
     for layer in layers:
-        votes = layer.graph @ beliefs
-        total += layer.weight * votes @ edge_odds(beliefs, votes)
-        total[layer.present] += layer.weight * gaussian_odds(_held_out(layer, beliefs), beliefs)
+        votes = layer.graph.times(beliefs)
+        total += through(votes, layer.weight * edge_odds(beliefs, votes))
+        total[layer.rows] += layer.weight * gaussian_odds(_held_out(layer, beliefs), beliefs)
     return total
 
 
 def polished(labels: np.ndarray, layers: Sequence[Layer], rounds: int = ROUNDS) -> np.ndarray:
     """The labels after a few damped mean-field steps."""
-    beliefs = memberships(labels)
+    beliefs = memberships(labels, layers[0].points)
     for _ in range(rounds):
-        beliefs = (beliefs + softmax(evidence(beliefs, layers), axis=1)) / 2
-    return unless_fewer(beliefs.argmax(axis=1), labels)
+        beliefs = (beliefs + softmax(evidence(beliefs, layers))) / 2
+    return unless_fewer(likeliest(beliefs), labels)
 
 
-def predictability(beliefs: np.ndarray, layer: Layer) -> float:
+def predictability(beliefs: Array, layer: Layer) -> float:
     """The nats by which the view's Gaussians predict a held-out sample's cluster over chance."""
-    own = beliefs[layer.present]
-    chances = softmax(_held_out(layer, beliefs) + log_shares(own), axis=1)
-    return max(float(np.log((chances * own).sum(axis=1) + 0.01).mean()) + entropy(own), 1e-3)
+    xp, own = namespace(beliefs), beliefs[layer.rows]
+    chances = softmax(_held_out(layer, beliefs) + log_shares(own))
+    return max(float(xp.log((chances * own).sum(axis=1) + 0.01).mean()) + entropy(own), 1e-3)
 
 
 def score(
     labels: np.ndarray,
     layers: Sequence[Layer],
-    joint: sparse.csr_matrix | None = None,
+    joint: Product | None = None,
     entropy_power: float = ENTROPY_POWER,
 ) -> float:
     """The geometric mean of what the views' edges, their points and the joint graph know of it."""
-    beliefs = memberships(labels)
-    each = [(edge_information(beliefs, x.graph), predictability(beliefs, x)) for x in layers]
+    beliefs = memberships(labels, layers[0].points)
+    each = [(edge_information(beliefs, x.graph.times), predictability(beliefs, x)) for x in layers]
     known = list(np.average(each, axis=0, weights=[x.weight * x.present.mean() for x in layers]))
     if joint is not None:
         known.append(edge_information(beliefs, joint))
@@ -153,7 +176,7 @@ def score(
 
 
 def cluster_count(labels: np.ndarray) -> int:
-    return len(np.unique(labels))
+    return int(np.count_nonzero(np.bincount(labels)))
 
 
 def unless_fewer(proposed: np.ndarray, current: np.ndarray) -> np.ndarray:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
 import mvbench
 from mvbench.errors import InputError
+from mvbench.numerics.arrays import Array, as_type, namespace, to_host, unit_rows, zeros
+from mvbench.numerics.neighbour_search import Index
 from mvbench_methods.weave import mixture
-from mvbench_methods.weave.graphs import Index, Neighbourhoods
-from mvbench_methods.weave.layers import Layer
+from mvbench_methods.weave.graphs import Neighbourhoods
+from mvbench_methods.weave.layers import Layer, index_of, usable
 from mvbench_methods.weave.rows import batches
+from mvbench_methods.weave.ties import likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,45 +31,52 @@ class Atlas:
     layers: Sequence[Layer]
     neighbourhoods: Neighbourhoods
     labels: np.ndarray
-    embedding: np.ndarray
+    embedding: Array
     #: Each view's mean row.
     means: Sequence[np.ndarray]
 
     def own(self) -> Placed:
-        evidence = mixture.evidence(mixture.memberships(self.labels), self.layers)
-        return Placed(self.labels, self._confidence(evidence, self.labels), self.embedding)
+        evidence = mixture.evidence(self._beliefs, self.layers)
+        return Placed(self.labels, self._confidence(evidence, self.labels), to_host(self.embedding))
 
     def place(self, views: Sequence[mvbench.View], present: np.ndarray) -> Placed:
-        widths, fitted = [x.shape[1] for x in views], [x.shape[1] for x in self.means]
+        widths, fitted = [x.shape[1] for x in views], [len(x) for x in self.means]
         if widths != fitted:
             raise InputError(f"The views have {widths} columns, and the fitted ones had {fitted}.")
-        parts = map(self._placed, batches(views, present, self.means))
-        # The last row of each batch is the means.
-        return Placed(
-            *(np.concatenate([x[:-1] for x in part]) for part in zip(*parts, strict=True))
-        )
+        parts = (self._placed(*batch) for batch in batches(views, present, self.means))
+        return Placed(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _placed(self, data: mvbench.MultiViewData) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        beliefs = mixture.memberships(self.labels)
-        evidence = np.tile(mixture.log_shares(beliefs), (data.n_samples, 1))
-        embedding = np.zeros((data.n_samples, self.embedding.shape[1]), dtype=np.float32)
+    def _placed(self, views: list[mvbench.View], present: np.ndarray) -> tuple[np.ndarray, ...]:
+        beliefs = self._beliefs
+        evidence = zeros((len(present), beliefs.shape[1]), beliefs) + mixture.log_shares(beliefs)
+        embedding = zeros((len(present), self.embedding.shape[1]), beliefs)
         for layer, index in zip(self.layers, self._indexes, strict=True):
-            has, points = layer.locate(data)
-            own = beliefs[layer.present]
-            links = index.links(points, self.neighbourhoods)
-            said = links @ own @ mixture.edge_odds(beliefs, layer.graph @ beliefs)
-            likelihoods = mixture.Gaussians.of(index.known, own).log_likelihoods(points)
-            evidence[has] += layer.weight * (said + mixture.gaussian_odds(likelihoods, beliefs))
-            embedding[has] += layer.weight * (links @ self.embedding[layer.present])
-        labels = evidence.argmax(axis=1)
-        return labels, self._confidence(evidence, labels), normalize(embedding)
+            view = views[layer.view]
+            if not (has := usable(view, present[:, layer.view], text=layer.text)).any():
+                continue
+            points = layer.projection.points(view if has.all() else view[has])
+            rows, own = index_of(has, points), beliefs[layer.rows]
+            links = self.neighbourhoods.links(points, index, len(own))
+            odds = mixture.edge_odds(beliefs, layer.graph.times(beliefs))
+            model = mixture.Gaussians.of(layer.points, layer.second_moments, own)
+            said = mixture.gaussian_odds(model.log_likelihoods(points), beliefs)
+            evidence[rows] += layer.weight * (said + mixture.through(links @ own, odds))
+            embedding[rows] += layer.weight * (links @ self.embedding[layer.rows])
+        labels = likeliest(evidence)
+        return labels, self._confidence(evidence, labels), to_host(unit_rows(embedding))
+
+    @cached_property
+    def _beliefs(self) -> Array:
+        return mixture.memberships(self.labels, self.embedding)
 
     @cached_property
     def _indexes(self) -> list[Index]:
-        return [Index.of(layer.points[layer.present]) for layer in self.layers]
+        return [Index(layer.points, exact=False) for layer in self.layers]
 
-    def _confidence(self, evidence: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def _confidence(self, evidence: Array, labels: np.ndarray) -> np.ndarray:
         """As from one edge in one view: the whole evidence would make every sample certain."""
         edges = mixture.EDGE_EVIDENCE * sum(layer.weight for layer in self.layers)
-        tempered = evidence.astype(np.float64) / (edges or 1)
-        return softmax(tempered, axis=1)[np.arange(len(labels)), labels]
+        beliefs = to_host(
+            mixture.softmax(as_type(evidence, namespace(evidence).float64) / (edges or 1))
+        )
+        return beliefs[np.arange(len(labels)), labels]

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
+from mvbench.numerics.arrays import Array, namespace
 from mvbench.numerics.kmeans import kmeans
-from mvbench_methods.weave import mixture
+from mvbench.numerics.subspace_iteration import Product
+from mvbench_methods.weave import mixture, ties
 from mvbench_methods.weave.graphs import Neighbourhoods
-from mvbench_methods.weave.layers import Layer, joint_points
-from mvbench_methods.weave.spectra import Spectrum, crossing, fused, steps
+from mvbench_methods.weave.layers import Layer, index_of, joint_points
+from mvbench_methods.weave.spectra import Spectrum, added, crossing, fused, steps
 
 #: While the number of clusters is open, graphs are built as for so many.
 USUAL_COUNT = 10
@@ -39,8 +40,8 @@ class Found:
     cuts: dict[str, Cut]
     best: Cut
     #: All views at once, and their graph.
-    points: np.ndarray
-    joint: sparse.csr_matrix
+    points: Array
+    joint: Product
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,61 +58,65 @@ class Search:
     polish: bool
 
     def partitions(self, k: int) -> Found:
-        layers, n = self.layers, len(self.layers[0].points)
+        layers, features = self.layers, self._features
         mean = fused(layers)
-        summed = Spectrum.of(mean.dot, n, k)
+        summed = Spectrum.of(mean, features, k)
         cuts = self._cuts("sum", summed)
         if self.cross and len(layers) > 1:
-            cuts |= self._cuts("cross", Spectrum.of(crossing(steps(layers)), n, k, summed))
+            cuts |= self._cuts("cross", Spectrum.of(crossing(steps(layers)), features, k, summed))
         spectrum = self._best(cuts, None).spectrum
-        points = np.hstack([spectrum.wide(), self._features])
+        points = self._beside_features(spectrum)
         joint = self._graph(points) if self.rebuild else mean
         if self.rebuild:
-            for name, graph in {"rebuilt": joint, "blend": joint + mean}.items():
-                spectrum = Spectrum.of(graph.dot, n, k, spectrum)
+            for name, graph in {"rebuilt": joint, "blend": added(joint, mean)}.items():
+                spectrum = Spectrum.of(graph, features, k, spectrum)
                 cuts |= self._cuts(name, spectrum)
-        cuts["points"] = Cut(self._labels(self._features, k), spectrum)
+        cuts["points"] = Cut(self._labels(features, k), spectrum)
         return Found(cuts, self._best(cuts, joint), points, joint)
 
     def best_count(self) -> Found:
         """Of the few k whose quick cuts do best, the one whose whole search does."""
         summed, features = fused(self.layers), self._features
-        n, distinct = len(features), self._kinds.max() + 1
-        wide = Spectrum.of(summed.dot, n, min(USUAL_COUNT, n)).wide()
-        joint = self._graph(np.hstack([wide, features]))
+        n, distinct = len(features), self._copies.max() + 1
+        usual = Spectrum.of(summed, features, min(USUAL_COUNT, n))
+        joint = self._graph(self._beside_features(usual))
 
         def merit(labels: np.ndarray) -> float:
             score = mixture.score(labels, self.layers, joint, COUNT_ENTROPY_POWER)
-            return score * _modularity(labels, summed)
+            return score * _modularity(mixture.memberships(labels, features), summed)
 
         merits: dict[int, float] = {}
         for counts in COUNTS:
             allowed = [k for k in counts if k <= max(min(n // SAMPLES_EACH, distinct), 2)]
-            if not allowed or (merits and max(merits, key=merits.__getitem__) < COUNTS[0][-3]):
+            if not allowed or (merits and _leaders(merits, 1)[0] < COUNTS[0][-3]):
                 break
-            vectors = Spectrum.of((joint + summed).dot, n, allowed[-1]).vectors
+            spectrum = Spectrum.of(added(joint, summed), features, allowed[-1])
             for k in allowed:
                 # The graph of a few distinct rows is mostly the luck of the draw among copies.
-                points = features if distinct <= COUNTS[0][-1] else normalize(vectors[:, :k])
+                points = features if distinct <= COUNTS[0][-1] else spectrum.narrow(k)
                 merits[k] = merit(self._labels(points, k, mixture.ROUNDS // 2))
-        finalists = sorted(merits, key=merits.__getitem__, reverse=True)[:FINALISTS]
-        return max(map(self.partitions, finalists), key=lambda found: merit(found.best.labels))
+        finalists = [self.partitions(k) for k in _leaders(merits, FINALISTS)]
+        return finalists[ties.first_best([merit(found.best.labels) for found in finalists])]
 
     def seed(self) -> int:
         return int(self.rng.randint(2**31 - 1))
 
     @cached_property
-    def _features(self) -> np.ndarray:
+    def _features(self) -> Array:
         return joint_points(self.layers)
 
     @cached_property
-    def _kinds(self) -> np.ndarray:
+    def _copies(self) -> np.ndarray:
         """One number for samples that are equal in every view."""
-        return np.unique(self._features.round(5), axis=0, return_inverse=True)[1].ravel()
+        return ties.copy_numbers(self._features)
 
-    def _graph(self, points: np.ndarray) -> sparse.csr_matrix:
+    def _beside_features(self, spectrum: Spectrum) -> Array:
+        return namespace(self._features).concat([spectrum.wide(), self._features], axis=1)
+
+    def _graph(self, points: Array) -> Product:
         known = np.any([layer.present for layer in self.layers], axis=0)
-        return self.neighbourhoods.graph(points, known, keys=self._kinds[:, None])
+        points, copies = points[index_of(known, points)], self._copies[known]
+        return self.neighbourhoods.graph(points, known, copies=copies).times
 
     def _cuts(self, name: str, spectrum: Spectrum) -> dict[str, Cut]:
         embeddings = {name: spectrum.narrow()}
@@ -120,32 +125,39 @@ class Search:
         k = spectrum.n_clusters
         return {title: Cut(self._labels(x, k), spectrum) for title, x in embeddings.items()}
 
-    def _labels(self, embedding: np.ndarray, k: int, rounds: int = mixture.ROUNDS) -> np.ndarray:
+    def _labels(self, embedding: Array, k: int, rounds: int = mixture.ROUNDS) -> np.ndarray:
         labels = kmeans(embedding, k, self.seed(), self.n_init)
         if self.polish:
             labels = mixture.polished(labels, self.layers, rounds)
         # Equal samples all go where most of them went.
-        votes = sparse.coo_matrix((np.ones(len(labels)), (self._kinds, labels))).toarray()
-        return votes.argmax(axis=1)[self._kinds]
+        votes = sparse.coo_matrix((np.ones(len(labels)), (self._copies, labels))).toarray()
+        return votes.argmax(axis=1)[self._copies]
 
-    def _best(self, cuts: dict[str, Cut], joint: sparse.csr_matrix | None) -> Cut:
-        def merit(cut: Cut) -> tuple[int, bool, float]:
-            count, apart = mixture.cluster_count(cut.labels), _islands(cut.labels, self.layers)
-            return count, apart, mixture.score(cut.labels, self.layers, joint)
+    def _best(self, cuts: dict[str, Cut], joint: Product | None) -> Cut:
+        ranks = {
+            cut: (mixture.cluster_count(cut.labels), _islands(cut.labels, self.layers))
+            for cut in cuts.values()
+        }
+        leading = [cut for cut, rank in ranks.items() if rank == max(ranks.values())]
+        scores = [mixture.score(cut.labels, self.layers, joint) for cut in leading]
+        return leading[ties.first_best(scores)]
 
-        return max(cuts.values(), key=merit)
+
+def _leaders(merits: dict[int, float], count: int) -> list[int]:
+    """The numbers of clusters with the highest merits; of equals, the smaller."""
+    left = list(merits)
+    return [left.pop(ties.first_best([merits[k] for k in left])) for _ in left[:count]]
 
 
 def _islands(labels: np.ndarray, layers: Sequence[Layer]) -> bool:
     """Whether every cluster stands apart. The score alone would rather halve a large one."""
-    beliefs = mixture.memberships(labels)
-    votes = np.sum([layer.weight * (layer.graph @ beliefs) for layer in layers], axis=0)
+    beliefs = mixture.memberships(labels, layers[0].points)
+    votes = sum(layer.weight * layer.graph.times(beliefs) for layer in layers)
     shares = mixture.edge_shares(beliefs, votes)
     kept = shares.diagonal() >= ISLAND_EDGES * shares.sum(axis=0)
-    return bool(kept.all() and beliefs.sum(axis=0).min() >= SAMPLES_EACH)
+    return bool(kept.all() and mixture.sizes_of(beliefs).min() >= SAMPLES_EACH)
 
 
-def _modularity(labels: np.ndarray, graph: sparse.csr_matrix) -> float:
-    beliefs = mixture.memberships(labels)
-    shares = mixture.edge_shares(beliefs, graph @ beliefs)
+def _modularity(beliefs: Array, graph: Product) -> float:
+    shares = mixture.edge_shares(beliefs, graph(beliefs))
     return float(shares.trace() - (shares.sum(axis=0) ** 2).sum())

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from mvbench.numerics.spectral import normalise_affinity
+from mvbench.numerics.arrays import Array, like, namespace, to_host, unit_rows
 from mvbench.numerics.subspace_iteration import Product, leading_subspace
 from mvbench_methods.weave.layers import Layer
 
 #: The most eigenvectors that the wide embedding has beyond one per cluster.
 MOST_EXTRA = 20
+#: Added to the gaps that fade the wide embedding: far above their rounding errors.
+LEAST_GAP = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,61 +21,73 @@ class Spectrum:
     """The leading eigenpairs of a normalised graph that is to be cut into ``n_clusters``."""
 
     values: np.ndarray
-    vectors: np.ndarray
+    vectors: Array
     n_clusters: int
 
     @classmethod
-    def of(
-        cls, product: Product, n_samples: int, n_clusters: int, near: Self | None = None
-    ) -> Self:
-        """Solve D^(−½) W D^(−½), given the product with W and perhaps a similar graph's result."""
-        degrees = product(np.ones((n_samples, 1), dtype=np.float32))
-        scale = np.where(degrees > 1e-6, degrees, np.inf) ** -0.5
+    def of(cls, product: Product, points: Array, n_clusters: int, near: Self | None = None) -> Self:
+        """Solve D^(−½) W D^(−½) for those points, given W's product and perhaps a like result."""
+        n_samples = len(points)
+        scale = _inverse_roots(product(namespace(points).ones_like(points[:, :1])))
         count = min(_width(n_clusters) + 1, n_samples)
         shape = (n_samples, min(count + max(count // 5, 6), n_samples))
-        start = np.random.RandomState(0).normal(size=shape) / np.sqrt(n_samples)
+        noise = np.random.RandomState(0).normal(size=shape) / np.sqrt(n_samples)
+        start = like(noise.astype(np.float32), points)
         if near is not None:
             # Some noise stays, or a direction that the other graph lacks would never be found.
             start = near.vectors + 0.3 * start
-        values, vectors = leading_subspace(
-            lambda x: scale * product(scale * x), start.astype(np.float32), count
-        )
-        return cls(values, vectors * (scale > 0), n_clusters)
+        values, vectors = leading_subspace(_scaled(product, scale), start, count)
+        return cls(to_host(values), vectors * (scale > 0), n_clusters)
 
-    def narrow(self) -> np.ndarray:
+    def narrow(self, count: int | None = None) -> Array:
         """The classic embedding: one eigenvector per cluster."""
-        return normalize(self.vectors[:, : self.n_clusters])
+        return unit_rows(self.vectors[:, : count or self.n_clusters])
 
-    def wide(self) -> np.ndarray:
+    def wide(self) -> Array:
         """Up to twice as many eigenvectors, fading out, so that no near tie decides the cut."""
         width = min(_width(self.n_clusters), len(self.values) - 1)
-        fading = np.sqrt(self.values[:width] - self.values[width] + 1e-6)
-        return normalize(self.vectors[:, :width] * fading.astype(np.float32))
+        fading = np.sqrt(self.values[:width] - self.values[width] + LEAST_GAP)
+        return unit_rows(self.vectors[:, :width] * like(fading, self.vectors))
 
 
 def _width(n_clusters: int) -> int:
     return n_clusters + min(n_clusters, MOST_EXTRA)
 
 
-def steps(layers: Sequence[Layer]) -> list[sparse.csr_matrix]:
-    """The layers' normalised graphs, times their weights."""
-    return [layer.weight * normalise_affinity(layer.graph) for layer in layers]
+def _inverse_roots(degrees: Array) -> Array:
+    return namespace(degrees).where(degrees > 1e-6, degrees, np.inf) ** -0.5
 
 
-def fused(layers: Sequence[Layer]) -> sparse.csr_matrix:
+def _scaled(product: Product, scale: Array) -> Product:
+    return lambda block: scale * product(scale * block)
+
+
+def steps(layers: Sequence[Layer], total: float = 1.0) -> list[Product]:
+    """The layers' normalised graphs, times their weights over ``total``."""
+    return [
+        _scaled(x.graph.times, (x.weight / total) ** 0.5 * _inverse_roots(x.graph.degrees))
+        for x in layers
+    ]
+
+
+def added(*graphs: Product) -> Product:
+    return lambda block: sum((graph(block) for graph in graphs[1:]), graphs[0](block))
+
+
+def fused(layers: Sequence[Layer]) -> Product:
     """The weighted mean of the normalised graphs."""
-    return sum(steps(layers)) / sum(layer.weight for layer in layers)
+    return added(*steps(layers, sum(layer.weight for layer in layers)))
 
 
-def crossing(graphs: Sequence[sparse.csr_matrix]) -> Product:
+def crossing(graphs: Sequence[Product]) -> Product:
     """The product with Σ A_u A_v over u ≠ v: two steps, each in a different view.
 
     What only one view knows does not survive the change of view.
     """
 
-    def product(block: np.ndarray) -> Any:
-        firsts = [graph @ block for graph in graphs]
+    def product(block: Array) -> Any:
+        firsts = [graph(block) for graph in graphs]
         total = sum(firsts)
-        return sum(graph @ (total - step) for graph, step in zip(graphs, firsts, strict=True))
+        return sum(graph(total - step) for graph, step in zip(graphs, firsts, strict=True))
 
     return product

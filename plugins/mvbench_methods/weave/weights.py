@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import permutations
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
+from mvbench.numerics.arrays import column_means, inner, like, to_host, unit_rows
+from mvbench.numerics.components import Components
 from mvbench_methods.weave.graphs import Neighbourhoods
-from mvbench_methods.weave.layers import Layer
+from mvbench_methods.weave.layers import Layer, index_of
 from mvbench_methods.weave.mixture import memberships, predictability
 from mvbench_methods.weave.spectra import Spectrum
 
@@ -44,20 +45,20 @@ def by_agreement(layers: Sequence[Layer], recipe: Neighbourhoods, n_clusters: in
 
 def contributions(layers: Sequence[Layer], labels: np.ndarray) -> np.ndarray:
     """Each layer's weight times how well it alone predicts the clusters; the largest is 1."""
-    beliefs = memberships(labels)
+    beliefs = memberships(labels, layers[0].points)
     shares = np.array([layer.weight * predictability(beliefs, layer) for layer in layers])
     return shares / shares.max()
 
 
 def _cut_ratio(layer: Layer, recipe: Neighbourhoods, n_clusters: int) -> float:
     """The largest ratio of a Laplacian eigenvalue of a Gaussian like the view to the view's."""
-    points = layer.points[layer.present]
-    mean, n = points.mean(axis=0), len(points)
-    _, spreads, axes = np.linalg.svd((points - mean) / np.sqrt(n), full_matrices=False)
-    gaussian = mean + np.random.RandomState(0).normal(size=(n, len(spreads))) * spreads @ axes
+    points, n = layer.points, len(layer.points)
+    shape = Components.of(points, points.shape[1])
+    noise = np.random.RandomState(0).normal(size=(n, shape.axes.shape[1])) / np.sqrt(n)
+    gaussian = shape.mean + like(noise, points, points.dtype) * shape.singular_values @ shape.axes.T
     costs = [
-        FREE_CUT + 1 - Spectrum.of(recipe.graph(x, np.ones(n, bool)).dot, n, n_clusters).values
-        for x in (normalize(gaussian), points)
+        FREE_CUT + 1 - Spectrum.of(recipe.graph(x, np.ones(n, bool)).times, x, n_clusters).values
+        for x in (unit_rows(gaussian), points)
     ]
     return float((costs[0] / costs[1])[:n_clusters].max())
 
@@ -65,11 +66,13 @@ def _cut_ratio(layer: Layer, recipe: Neighbourhoods, n_clusters: int) -> float:
 def _autocorrelation(first: Layer, second: Layer) -> float:
     """Moran's I of the second's points on the first's graph, less three standard errors."""
     shared = first.present & second.present
-    graph = first.graph if shared.all() else first.graph[shared][:, shared]
+    graph = first.graph.matrix if shared.all() else first.graph.matrix[shared][:, shared]
     if not graph.nnz:
         return 0.0
-    points = second.points[shared] - second.points[shared].mean(axis=0)
-    covariance = points.T @ points / len(points)
-    observed = (points * (graph @ points)).sum()
+    rows = index_of(shared, second.points)
+    centred = second.padded - column_means(second.padded[rows])
+    points = centred * like(shared[:, None], centred)
+    covariance = to_host(points.T @ points) / shared.sum()
+    observed = inner(points, first.graph.times(points))
     error = np.sqrt(2) * np.linalg.norm(graph.data) * np.linalg.norm(covariance)
     return float(max(observed - 3 * error, 0) / (graph.sum() * np.trace(covariance) or 1.0))
