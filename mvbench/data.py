@@ -1,7 +1,7 @@
 """Multi-view data in the one form that the rest of the suite relies on."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -58,6 +58,8 @@ class MultiViewData:
     present: np.ndarray | None = None
     #: What each view holds. One that is not stated is decided here, once, by ``kind_by_values``.
     kinds: Sequence[Kind] = ()
+    #: ``kinds`` as they were given: empty for a view whose values decided.
+    stated_kinds: Sequence[str] = field(default=(), init=False)
     #: (height, width) for each view that is a flattened grey image, else None.
     image_shapes: ImageShapes | None = None
     view_names: Sequence[str] = ()
@@ -79,6 +81,7 @@ class MultiViewData:
             raise InputError(f"The views differ in their number of samples: {found}.")
         present = _presence(views, self.present)
         notes, kinds = list(self.notes), _checked_kinds(self.kinds, views, names)
+        stated = tuple(kinds)
         for i, name in enumerate(names):
             views[i], filled = _fill_gaps(views[i], present[:, i])
             kinds[i] = kinds[i] or kind_by_values(views[i], present[:, i])
@@ -92,6 +95,7 @@ class MultiViewData:
             "views": views,
             "view_names": names,
             "kinds": tuple(kinds),
+            "stated_kinds": stated,
             "present": None if present.all() else present,
             "image_shapes": _checked_image_shapes(self.image_shapes, views),
             "notes": tuple(notes),
@@ -99,8 +103,8 @@ class MultiViewData:
         if labels is not None:
             tidied["labels"], classes = _encode_labels(labels, lengths[0], len(self.class_names))
             tidied["class_names"] = tuple(self.class_names) or classes
-        for field, value in tidied.items():
-            object.__setattr__(self, field, value)
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
 
     @property
     def n_samples(self) -> int:

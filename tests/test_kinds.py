@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import normalize, scale
 
 import mvbench
 from mvbench import MultiViewData
@@ -97,7 +97,7 @@ def test_each_kind_has_its_scaling(form):
     counts = RNG.poisson(20, (N, 9)) + 1.0
     expected = {
         "words": TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray(),
-        "rna": np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True)),
+        "rna": normalize(np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))),
         "abundances": np.log1p(counts / np.exp(np.log(counts).mean(axis=1, keepdims=True))),
         "features": counts,
     }
@@ -110,7 +110,7 @@ def test_each_kind_has_its_scaling(form):
 @pytest.mark.parametrize(
     ("setting", "kinds"),
     [
-        (("auto",), ("words", "features", "graph", "kernel")),
+        (("auto",), ("words", "words", "graph", "kernel")),
         (("unit",), ("words", "features", "graph", "features")),
         (("zscore",), ("features",) * 4),
         (("none", 100), ("features", "features", "graph", "kernel")),

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mvbench import readers
-from mvbench.data import MultiViewData, kind_by_values
+from mvbench.data import MultiViewData
 from mvbench.errors import InputError
 from mvbench.numerics.scaling import dense
 from mvbench.planning.loading import load
@@ -68,7 +68,7 @@ def read_samples(given: Any, registry: Registry, options: Typed | None = None) -
     if options:
         raise InputError("options= is for objects. Those of a file go in brackets after its path.")
     if isinstance(given, MultiViewData):
-        return _bare("data", with_guessed_kinds(given, stated=_stated_kinds(given)))
+        return _bare("data", with_guessed_kinds(given))
     return _samples_of(choose_dataset(given, registry, clustering=True))
 
 
@@ -105,12 +105,6 @@ def _bare(name: str, data: MultiViewData) -> Samples:
     if data.labels is not None:
         aside["labels"] = pd.Series(data.class_names).reindex(data.labels).to_numpy()
     return Samples(name, data, features, aside)
-
-
-def _stated_kinds(data: MultiViewData) -> list[str]:
-    """Those that the values alone would not give."""
-    own = map(kind_by_values, data.views, data.mask.T)
-    return [kind * (kind != usual) for kind, usual in zip(data.kinds, own, strict=True)]
 
 
 def _is_path(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """What a dataset looks like, for someone who is about to trust a score on it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -52,7 +53,9 @@ def describe_data(
     data: MultiViewData, name: str, content_hash: str, credit: str, terms: str
 ) -> Description:
     keys = [_row_keys(view) for view in data.views]
-    qualities = estimate_graph_quality(data)
+    # The table says it better, such as that a view is constant.
+    with warnings.catch_warnings(action="ignore"):
+        qualities = estimate_graph_quality(data)
     labelled = data.labels is not None
     known = data.labels[data.labels >= 0] if labelled else np.zeros(0, int)
     sizes = np.bincount(known).tolist()

@@ -55,16 +55,18 @@ def scale_view(view: View, kind: Kind | None = None, *, keep_sparse: bool = Fals
         return maxabs_scale(view) if sparse.issparse(view) else minmax_scale(view)
     if kind in LIKE_TEXT:
         return by_measured_rows(view, _weighted_terms)
-    if kind in ("rna", "protein", "abundances"):
-        return by_measured_rows(view, partial(_logarithms, of_shares=kind == "rna"))
+    if kind == "rna":
+        return by_measured_rows(view, lambda x: _weighted_terms(_logarithms(x, of_shares=True)))
+    if kind in ("protein", "abundances"):
+        return by_measured_rows(view, partial(_logarithms, of_shares=False))
     return by_measured_rows(view, partial(_evened, keep_sparse=keep_sparse))
 
 
 def scaled_kind(kind: Kind) -> Kind:
     """What a view is after ``scale_view``."""
-    if kind in ("rna", "protein", "abundances"):
+    if kind in ("protein", "abundances"):
         return "features"
-    return "words" if kind == "peaks" else kind
+    return "words" if kind in ("rna", "peaks") else kind
 
 
 def _weighted_terms(view: View) -> View:

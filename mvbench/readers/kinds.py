@@ -30,12 +30,11 @@ _EXCERPT = 1000
 def with_guessed_kinds(
     data: MultiViewData,
     features: Sequence[Sequence[str]] = (),
-    stated: Sequence[str] = (),
     types: Sequence[str] = (),
     *,
     of_cells: bool = False,
 ) -> MultiViewData:
-    """Decide the kinds that are not ``stated``. ``types`` are what a format calls the views."""
+    """Decide the kinds that are not stated. ``types`` are what a format calls the views."""
     blank = [""] * len(data.views)
     names = zip(types or blank, data.view_names, features or blank, strict=True)
     hints = [_hint(kind or kind_of(name), name, columns) for kind, name, columns in names]
@@ -44,7 +43,7 @@ def with_guessed_kinds(
     )
     kinds = list(data.kinds)
     for i, (view, has, told) in enumerate(
-        zip(data.views, data.mask.T, stated or blank, strict=True)
+        zip(data.views, data.mask.T, data.stated_kinds, strict=True)
     ):
         if not told and kinds[i] not in SQUARE and not (data.image_shapes or blank)[i]:
             kinds[i] = _guess(view if has.all() else view[has], kinds[i], hints[i], of_cells)
@@ -63,13 +62,18 @@ def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
     values = view.data if sparse.issparse(view) else view
     if min(view.shape) < 2 or not values.size or values.min() < 0 or not values.any():
         return by_values
-    whole, highest = _whole_but_for_gaps(view), values.max()
+    some = np.ravel(values)
+    some = (
+        some[np.random.RandomState(0).randint(len(some), size=10**6)] if len(some) > 10**6 else some
+    )
+    some, highest = some[some > 0], values.max()
+    broken = np.count_nonzero(some % 1)
+    whole = not broken or (2 * broken < len(some) and _whole_but_for_gaps(view))
     if not hint:
         if whole and of_cells and view.shape[1] >= FEWEST_GENES and highest >= LOWEST_PEAK:
             return "rna"
         return "abundances" if by_values != "words" and _multiplies(view, False) else by_values
-    some = np.ravel(values)[:: 1 + values.size // 10**6]
-    middle, high = np.percentile(some[some > 0] if some.any() else highest, [50, 99])
+    middle, high = np.percentile(some if len(some) else highest, [50, 99])
     linear = (highest > HIGHEST_LOGARITHM and high > 3 * middle) or _multiplies(view, True)
     if hint == "protein" and whole and middle < HIGHEST_COUNT:
         return "protein"
@@ -77,7 +81,7 @@ def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
         return "rna"
     if hint == "peaks" and whole:
         return "peaks"
-    return "abundances" if linear else "features"
+    return "abundances" if linear else by_values
 
 
 def _multiplies(view: View, named: bool) -> bool:
@@ -109,11 +113,10 @@ def _multiplies(view: View, named: bool) -> bool:
 def _whole_but_for_gaps(view: View) -> bool:
     """A missing cell was filled with its column's mean, and the others are counts all the same."""
     values = view.data if sparse.issparse(view) else view
-    if not (broken := values != np.round(values)).any():
-        return True
+    broken = values != np.round(values)
     means = np.ravel(view.sum(axis=0)) / view.shape[0]
     own = means[view.indices] if sparse.issparse(view) else np.broadcast_to(means, view.shape)
-    return not broken.all() and np.allclose(values[broken], own[broken], rtol=1e-9, atol=0)
+    return np.allclose(values[broken], own[broken], rtol=1e-9, atol=0)
 
 
 def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:

@@ -76,6 +76,11 @@ def suggests_ids(name: str) -> bool:
     return any([_ID_NAME.fullmatch("".join(parts)), *map(_ID.fullmatch, (parts[0], parts[-1]))])
 
 
+def suggests_summary(name: str) -> bool:
+    usual = "total", "totals", "grand total", "sum", "mean", "average", "median"
+    return name.lower().rstrip(":") in usual
+
+
 def suggests_row_numbers(name: str) -> bool:
     usual = "", "index", "idx", "row", "rowid", "rownumber", "no", "nr"
     return name.startswith("Unnamed: ") or re.sub(r"[\W_]", "", name.lower()) in usual

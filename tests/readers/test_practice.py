@@ -141,7 +141,7 @@ def test_a_whole_number_is_one_class_with_or_without_its_point(folder):
     assert_holds(load(folder(a=WIDE.assign(label=spelt))))
 
 
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("copy", [Y, 0.5 - Y / 7, np.eye(3)[Y]], ids=["same", "recoded", "one-hot"])
 def test_a_copy_of_the_labels_is_no_feature_wherever_it_stands(tmp_path, form, copy):
     leaky = form(np.column_stack([B[:, :3], copy, B[:, 3:]]))
@@ -313,3 +313,15 @@ def test_an_id_that_was_kept_from_being_a_formula_is_read_back(folder):
 def test_a_column_that_names_batches_is_not_taken_for_the_labels(folder):
     reading = read_files([folder(a=LEFT.assign(plate=WORDS))], {}, "cluster")
     assert (reading.data.labels, list(reading.aside)) == (None, ["plate"])
+
+
+@pytest.mark.parametrize(("summary", "name"), [("sum", "All"), ("sum", ""), ("mean", "")])
+def test_a_summary_is_known_by_its_numbers(folder, summary, name):
+    foot = pd.DataFrame([{"id": name, **LEFT.agg(summary).round(2)}])
+    assert f"is the {summary}" in refusal(folder(a=pd.concat([LEFT_BY_ID, foot])))
+
+
+def test_a_column_of_totals_is_no_sample(folder):
+    table = pd.DataFrame(COUNTS.T, GENES, NAMES).assign(Total=COUNTS.sum(axis=0))
+    path = folder(a=text(table.rename_axis("gene"), index=True))
+    assert_holds(load(path, need_labels=False), (COUNTS,), None)

@@ -44,9 +44,9 @@ COMPRESSIONS: dict[str, Callable[..., Any]] = {
 
 #: One heading over numbers with decimal commas: there is no semicolon to go by.
 _LONE_COLUMN = re.compile(r"[^\W\d][^,;\n]*\n(?:-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\n){5}")
+_COLUMNS_SUMMED = 200
 #: The apostrophe that keeps a text such as -1A from being a formula in a spreadsheet.
 _ESCAPED = re.compile(r"'+[=+\-@\t\r]")
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 
 
 def load_text(path: Path, contents: Contents) -> Table:
@@ -138,6 +138,7 @@ def _table(name: str, rows: list[Row], sep: str, contents: Contents) -> Table:
         Column.of(i + 1, header[at] if header else None, cells[:, at], decimal)
         for i, at in enumerate(np.flatnonzero(used))
     ]
+    _refuse_unnamed_summary(name, columns, lines)
     return Table(columns, lines, upright=options.samples == "columns")
 
 
@@ -229,8 +230,30 @@ def _transposed(name: str, rows: list[Row], width: int) -> list[Row]:
 def _refuse_summary_row(name: str, cells: np.ndarray, lines: np.ndarray) -> None:
     for row in np.flatnonzero((cells != "").any(axis=1))[-8:]:
         word = cells[row, 0]
-        if word.lower().rstrip(":") in _SUMMARIES and (cells[:, 0] == word).sum() == 1:
+        if names.suggests_summary(word) and (cells[:, 0] == word).sum() == 1:
             raise InputError(
                 f"Line {lines[row]} of {name} is a summary ({word!r}), not a sample. "
                 "Remove it, and any others below the samples."
             )
+
+
+def _refuse_unnamed_summary(name: str, columns: list[Column], lines: np.ndarray) -> None:
+    """A last row that is the others' sum; or their mean, if it also lacks a name or a label."""
+    numbers = np.array([column.numbers for column in columns[:_COLUMNS_SUMMED]]).T
+    if len(rows := np.flatnonzero(np.isfinite(numbers).any(axis=1))) < 6:
+        return
+    body, last = numbers[rows[:-1]], numbers[rows[-1]]
+    known = np.isfinite(last) & (np.nanstd(body, axis=0) > 0)
+    body, last = body[:, known], last[known]
+    # A spreadsheet shows them rounded.
+    total, mean = (
+        (abs(last - summary(body, axis=0)) < 0.02 * np.nanstd(body, axis=0)).all()
+        for summary in (np.nansum, np.nanmean)
+    )
+    nameless = any(c.is_text and not c.cells[rows[-1]] for c in columns[:1] + columns[-1:])
+    centred = (abs(last) < 0.02 * np.nanstd(body, axis=0)).all()
+    if known.sum() > 2 and ((total and not centred) or (mean and nameless)):
+        raise InputError(
+            f"Line {lines[rows[-1]]} of {name} is the {'sum' if total else 'mean'} of the lines "
+            "above it, so a summary and not a sample. Remove it."
+        )

@@ -49,7 +49,7 @@ def assembled(
     features = [[*map(str, v.features or range(1, v.values.shape[1] + 1))] for v in views]
     types = [view.table.kind if view.table else "" for view in views]
     of_cells = any(table.stem == "obs" and table.role for table in contents.tables)
-    return with_guessed_kinds(data, features, stated, types, of_cells=of_cells), features
+    return with_guessed_kinds(data, features, types, of_cells=of_cells), features
 
 
 def _stated_kinds(views: list[OrientedView], option: Sequence[str]) -> list[str]:

@@ -15,7 +15,6 @@ from mvbench.readers.names import tallies_among, words
 from mvbench.readers.options import NONE
 from mvbench.readers.roles.labels import Labels, is_categorical, n_distinct, same_partition
 from mvbench.readers.roles.layout import OrientedView
-from mvbench.readers.roles.masks import blank_rows
 
 #: About how many samples are looked at first.
 _EXCERPT = 30
@@ -70,7 +69,9 @@ def _copies(view: OrientedView, labels: np.ndarray) -> list[int]:
     """The columns that give the classes away: each under other names, or together as one-hot."""
     values = view.values.tocsr() if sparse.issparse(view.values) else view.values
     listed = view.table.lines > 0 if view.table else True
-    rows = np.flatnonzero(listed & ~pd.isna(labels) & ~blank_rows(values))
+    # A row of zeros may turn out to be a missing view.
+    filled = np.diff(values.indptr) > 0 if sparse.issparse(values) else values.any(axis=1)
+    rows = np.flatnonzero(listed & ~pd.isna(labels) & filled)
     codes, classes = pd.factorize(labels[rows])
     if not 1 < len(classes) <= len(rows) / 2:
         return []

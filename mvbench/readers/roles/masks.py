@@ -69,7 +69,7 @@ def choose_mask(masks: Sequence[Mask], views: Sequence[View], option: str) -> Ma
     readings = [r for m in masks for r in (m, replace(m, name=f"~{m.name}", flags=~m.flags))]
     if option.startswith("~") and len(masks) == 1:
         return readings[1]
-    blank = np.column_stack([blank_rows(view) for view in views])
+    blank = np.column_stack([_blank_rows(view) for view in views])
     possible = [reading for reading in readings if reading.flags.any(axis=1).all()]
     borne_out = [r for r in possible if not r.flags.all() and blank[~r.flags].all()]
     if borne_out:
@@ -92,7 +92,7 @@ def choose_mask(masks: Sequence[Mask], views: Sequence[View], option: str) -> Ma
     )
 
 
-def blank_rows(view: View) -> np.ndarray:
+def _blank_rows(view: View) -> np.ndarray:
     """Rows that hold only zeros and NaN."""
     if sparse.issparse(view):
         return np.ravel((abs(view) > 0).sum(axis=1)) == 0

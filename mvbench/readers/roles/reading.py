@@ -40,7 +40,7 @@ class Reading:
 
     @property
     def kinds(self) -> list[str]:
-        return [kind * (kind in ("rna", "protein", "peaks")) for kind in self.data.kinds]
+        return list(self.data.kinds)
 
 
 def account(

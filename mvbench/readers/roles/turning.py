@@ -8,7 +8,7 @@ import numpy as np
 from mvbench.errors import InputError, unknown_name
 from mvbench.readers.formats.contents import Contents
 from mvbench.readers.formats.variables import Column, Table
-from mvbench.readers.names import axis_of, suggests_labels
+from mvbench.readers.names import axis_of, suggests_labels, suggests_summary
 from mvbench.readers.options import NONE
 from mvbench.readers.roles.alignment import bare
 from mvbench.readers.roles.labels import is_categorical
@@ -45,6 +45,7 @@ def _numeric(table: Table) -> list[Column]:
     key = _key(table)
     found = [c for c in table.columns if c.heading and c is not key and not c.is_text]
     facts = [c for c in found[:6] if not re.search(r"\d", c.own_name) and axis_of(c.own_name) < 0]
+    facts += [column for column in found[-3:] if suggests_summary(column.own_name)]
     return [c for c in found if c not in facts] if key and 2 * len(facts) < len(found) else found
 
 
