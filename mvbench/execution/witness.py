@@ -1,5 +1,6 @@
-"""In a worker: that the planned code is what runs, and what else of the user's it loads."""
+"""In a worker: that the planned code is what runs, and what else of the user's it reads."""
 
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,12 +8,14 @@ from functools import cache
 from pathlib import Path
 
 from mvbench.errors import MvbenchError
+from mvbench.interfaces.commands import SCRATCH_VARIABLE
 from mvbench.planning.jobs import Job
 from mvbench.provenance.fingerprint import code_hash
 from mvbench.provenance.meaning import file_meaning
-from mvbench.provenance.other_files import declared_files, describe_loaded, home_of
+from mvbench.provenance.other_files import declared_files, describe_loaded, files_among, home_of
 from mvbench.provenance.sources import code_of, import_closure, source_file
 from mvbench.provenance.tracing import Tracer
+from mvbench.selection.constructors import defaults
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,9 @@ class _Code:
 
 class Witness:
     def __init__(self) -> None:
-        self._tracer = Tracer()
+        self.tracer = Tracer(Path(os.environ[SCRATCH_VARIABLE], "journal"))
+        #: The files among the parameters, which a run's configuration has.
+        self._named: set[Path] = set()
         #: The hashes of the methods that this process has served, the present one last.
         self._served: list[str] = []
         self._code: _Code | None = None
@@ -40,7 +45,8 @@ class Witness:
         """Call it before anything of the job is imported."""
         if self._served[-1:] != [job.code_hash]:
             self._served.append(job.code_hash)
-            self._tracer.restart()
+            self.tracer.restart()
+            self._named.clear()
             self._code = None
 
     def may_miss_files(self, owner: type, job: Job) -> bool:
@@ -49,9 +55,10 @@ class Witness:
         code = self._code = self._code or _read(owner, job)
         return is_new and len(self._served) > 1 and (self._loaded_more or code.imports_by_name)
 
-    def check(self, owner: type, job: Job) -> None:
+    def check(self, estimator: object, job: Job) -> None:
         """A result must not be stored under the hash of other code than that which made it."""
-        self._code = self._code or _read(owner, job)
+        self._code = self._code or _read(type(estimator), job)
+        self._named |= files_among(_parameters(estimator), self._code.home)
         declared = self._code.declared
         if self._code.hash != job.code_hash or declared != _meanings(declared):
             raise MvbenchError(
@@ -62,8 +69,9 @@ class Witness:
     def loaded(self) -> dict[str, str]:
         if (code := self._code) is None:
             return {}
-        files = self._tracer.files(code.home)
-        more = {file: same for file, same in files.items() if file not in code.accounted_for}
+        files = self.tracer.files(code.home)
+        known = {*code.accounted_for, *code.declared, *self._named}
+        more = {file: same for file, same in files.items() if file not in known}
         self._loaded_more |= bool(more)
         return describe_loaded(more, code.home)
 
@@ -89,6 +97,10 @@ def _read_importable(owner: type, plugin: Path | None) -> _Code:
     others = import_closure(plugin) - {plugin} if plugin and not by_name else set()
     declared = _meanings(declared_files(owner).values())
     return _Code(code_hash(owner), home_of(owner), frozenset({*code, *others}), by_name, declared)
+
+
+def _parameters(estimator: object) -> list[object]:
+    return [getattr(estimator, name, None) for name in defaults(type(estimator))]
 
 
 def _meanings(files: Iterable[Path]) -> dict[Path, str]:

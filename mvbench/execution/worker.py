@@ -66,8 +66,8 @@ def execute(job: Job, later_seeds: tuple[int, ...], threads: int) -> Attempt | N
     try:
         estimator = _unpickle(job.estimator, job.plugin_file)
         package = isolation.package_of(type(estimator))
-        witness().check(type(estimator), job)
-        with isolation.isolated(package, threads, job.device):
+        witness().check(estimator, job)
+        with isolation.isolated(package, threads, job.device), witness().tracer.listening():
             outcome = _fit(estimator, job, later_seeds)
     except UnsupportedError as error:
         outcome = Outcome(status="skipped", reason=anonymise(one_line(error)))
@@ -102,6 +102,7 @@ def _fit(estimator: Any, job: Job, later_seeds: tuple[int, ...]) -> Outcome:
 
 
 def _unpickle(estimator: bytes, plugin_file: PluginFile | None) -> Any:
-    if plugin_file:
-        _load_plugin(plugin_file)
-    return pickle.loads(estimator)
+    with witness().tracer.listening():
+        if plugin_file:
+            _load_plugin(plugin_file)
+        return pickle.loads(estimator)

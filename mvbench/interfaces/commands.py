@@ -110,16 +110,19 @@ def scripts(owner: type) -> dict[str, Path]:
     # An interpreter is a library, even if its environment lies in the plugin's folder.
     own = _is_path(first) and first != sys.executable and (folder / first).is_relative_to(folder)
     texts = [_PLACEHOLDER.sub(" ", argument) for argument in others]
-    # Within code, as in source('mine.R'); MATLAB calls mine.m as mine(...).
-    words = [word for text in texts for word in re.findall(r"[\w./\\-]+", text)]
-    words += [f"{word}.m" for word in words]
     found = {}
-    for file in (folder / name for name in (*[first] * own, *texts, *words)):
-        with suppress(OSError):  # Code may be longer than any name of a file.
-            if file.is_file() and file.suffix != ".log":
-                inside = file.is_relative_to(folder)
-                found[file.relative_to(folder).as_posix() if inside else file.name] = file.resolve()
+    for file in sorted(files_named([first] * own + texts, folder)):
+        inside = file.is_relative_to(folder)
+        found[file.relative_to(folder).as_posix() if inside else file.name] = file.resolve()
     return found
+
+
+def files_named(texts: Sequence[str], folder: Path) -> set[Path]:
+    """As a whole text or within code, as in source('mine.R'); MATLAB calls mine.m as mine(...)."""
+    words = {word for text in texts for word in re.findall(r"[\w./\\-]+", text)}
+    files = (folder / name for name in (*texts, *words, *(f"{word}.m" for word in words)))
+    # Unlike Path.is_file, it takes code that is longer than any name of a file.
+    return {file for file in files if os.path.isfile(file) and file.suffix != ".log"}  # noqa: PTH113
 
 
 def _is_path(executable: str) -> bool:

@@ -64,11 +64,21 @@ def paths_in(value: Any) -> Iterator[str]:
         yield from (os.fspath(x) for x in vars(value).values() if isinstance(x, str | os.PathLike))
 
 
-def content_at(path: str, home: Path, here: Path = Path()) -> str:
-    """A hash of the file that a path may mean, from here or from ``home``; empty if none."""
+def files_among(value: Any, home: Path) -> set[Path]:
+    return {file.resolve() for path in paths_in(value) for file in _files_at(path, home, Path())}
+
+
+def _files_at(path: str, home: Path, here: Path) -> list[Path]:
     with suppress(OSError, RuntimeError, ValueError):
         places = [folder / Path(path).expanduser() for folder in (here, home)]
-        return "".join(sorted({file_meaning(file) for file in places if file.is_file()}))
+        return [file for file in places if file.is_file()]
+    return []
+
+
+def content_at(path: str, home: Path, here: Path = Path()) -> str:
+    """A hash of the file that a path may mean, from here or from ``home``; empty if none."""
+    with suppress(OSError):
+        return "".join(sorted(set(map(file_meaning, _files_at(path, home, here)))))
     return ""
 
 

@@ -1,49 +1,117 @@
-"""The user's source files that this process runs, however it comes by them."""
+"""The user's files that a fit runs or reads, in this process or in one that it starts."""
 
+import json
 import os
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from mvbench.interfaces.commands import files_named
+from mvbench.provenance.listener import sitecustomize as listener
 from mvbench.provenance.sources import HARNESS, is_library
+
+#: What lies here is not the user's, unless the method itself does.
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/run", "/var", "/usr", "/System", "/Library")
+#: A larger file is data, and is not searched for the names of others.
+_MOST_SCRIPT_BYTES = 10**6
+#: In nanoseconds. A file's time of change lags the clock by up to that.
+_CLOCK_TICK = 10**7
 
 
 class Tracer:
     """Python cannot take an audit hook back, so only a worker makes one of these."""
 
-    def __init__(self) -> None:
-        self._start = time.time_ns()
-        #: Each file, and when it had last been changed as it ran.
-        self._new: dict[str, int] = {}
-        self._own: dict[Path, int] = {}
-        new = self._new
+    def __init__(self, journal: Path) -> None:
+        self._start = self._fit_start = time.time_ns()
+        self._worker = os.getpid()
+        self._journal, self._listening = journal, False
+        self._notes: list[list[Any]] = []
+        #: Each file, and when it had last been changed as it was read.
+        self._read: dict[Path, int] = {}
+        self._written: set[Path] = set()
+        os.environ[listener.JOURNAL] = str(journal)
+        folders = str(Path(listener.__file__).parent), os.environ.get("PYTHONPATH")
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        listener.listen(self._note)
 
-        def note(event: str, arguments: tuple[Any, ...]) -> None:
-            if event == "exec" and (name := getattr(arguments[0], "co_filename", ""))[-3:] == ".py":
-                with suppress(OSError):
-                    # Absolute now, since the method may change the working folder.
-                    new.setdefault(os.path.abspath(name), os.stat(name).st_mtime_ns)  # noqa: PTH100, PTH116
-
-        sys.addaudithook(note)
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Outside it, whatever is read is the harness's doing."""
+        self._listening, self._fit_start = True, time.time_ns() - _CLOCK_TICK
+        try:
+            yield
+        finally:
+            self._listening = False
 
     def restart(self) -> None:
-        self._new.clear()
-        self._own.clear()
+        self._notes.clear()
+        self._read.clear()
 
     def files(self, home: Path) -> dict[Path, bool]:
-        """Those that ran since the last restart, and whether each is still as it was then."""
-        while self._new:
-            name, changed = self._new.popitem()
+        """Those read since the last restart, and whether each is still as it was then."""
+        with suppress(OSError, ValueError):
+            self._notes += map(json.loads, self._journal.read_text("utf-8").splitlines())
+            self._journal.unlink()
+        notes, self._notes = self._notes, []
+        for kind, name, detail in notes:
             file = Path(name).resolve()
-            # Libraries write modules of their own into the temporary folder.
-            temporary = file.is_relative_to(Path(tempfile.gettempdir()).resolve())
-            generated = temporary and changed > self._start and not file.is_relative_to(home)
-            if not (generated or file.is_relative_to(HARNESS) or is_library(file)):
-                self._own.setdefault(file, changed)
+            if kind == "wrote":
+                self._written.add(file)
+            elif kind == "read":
+                self._take(file, detail, home)
+            else:
+                with suppress(OSError):
+                    self._follow(detail, file, home)
         return {
             file: file.is_file() and file.stat().st_mtime_ns == changed
-            for file, changed in self._own.items()
+            for file, changed in self._read.items()
+            if file not in self._written
         }
+
+    def _note(self, found: list[Any]) -> None:
+        if os.getpid() != self._worker:
+            listener.report(found)
+        elif self._listening:
+            self._notes.append(found)
+
+    def _follow(self, command: Sequence[str], folder: Path, home: Path) -> None:
+        """Other languages tell nothing, so their files are those that the scripts name in turn."""
+        waiting, seen = files_named(command, folder), set[Path]()
+        while waiting:
+            if (file := waiting.pop().resolve()) not in seen:
+                seen.add(file)
+                status = file.stat()
+                is_script = file.suffix != ".py" and status.st_size <= _MOST_SCRIPT_BYTES
+                if self._take(file, status.st_mtime_ns, home) and is_script:
+                    text = [file.read_text("utf-8", "replace")]
+                    waiting |= files_named(text, folder) | files_named(text, file.parent)
+
+    def _take(self, file: Path, changed: int, home: Path) -> bool:
+        # Compiled code writes unheard, as torch does a checkpoint.
+        is_output = file.suffix != ".py" and self._fit_start < changed <= time.time_ns()
+        if taken := not is_output and self._is_users(file, changed, home):
+            self._read.setdefault(file, changed)
+        return taken
+
+    def _is_users(self, file: Path, changed: int, home: Path) -> bool:
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+        foreign = [*_SYSTEM, sys.prefix, sys.base_prefix, cache]
+        # Libraries write files of their own into the temporary folder.
+        foreign += [tempfile.gettempdir()] * (changed > self._start)
+        roots = (Path(root).resolve() for root in foreign)
+        return not (
+            any(file.is_relative_to(x) and not _within(file, x, home) for x in roots)
+            or file.is_relative_to(HARNESS)
+            or file.is_dir()
+            or file.parent.suffix in (".dist-info", ".egg-info")
+            or is_library(file)
+        )
+
+
+def _within(file: Path, root: Path, home: Path) -> bool:
+    """Whether it is in the method's folder or the working one, where that lies below ``root``."""
+    return any(file.is_relative_to(x) and root in x.parents for x in (home, Path.cwd()))

@@ -73,7 +73,7 @@ class Outcome:
     history: dict[str, list[float | None]] = field(default_factory=dict)
     #: None unless a study asked for them.
     embeddings: list[Array] | None = None
-    #: The user's source files that the run loaded and that its code's hash does not cover: the
+    #: The user's files that the run read and that its configuration does not cover: the
     #: path from the method's folder → the hash of its meaning.
     loaded: dict[str, str] = field(default_factory=dict)
     #: The stages of a network that trained on a GPU without a CUDA graph → why.

@@ -56,6 +56,18 @@ EDITS = {
         "depends_on = ['conf/*.cfg']",
         "SHIFT = int((here / 'conf/a.cfg').read_text()[8])",
     ),
+    "a file that is opened": ("conf/a.cfg", "", "SHIFT = int(open(here / 'conf/a.cfg').read()[8])"),
+    "a file that a child process opens": (
+        "a.cfg",
+        "",
+        "SHIFT = int(os.popen(f'{sys.executable} reader.py').read())",
+    ),
+    "a module behind python -m": (
+        "pack/__init__.py",
+        "",
+        "SHIFT = int(os.popen(f'{sys.executable} -m pack').read())",
+    ),
+    "a file that a shell script reads": ("a.cfg", "", "SHIFT = int(os.popen('sh a.sh').read())"),
     "a path as a parameter": (
         "weights.txt",
         "def __init__(self, file='weights.txt'): super().__init__(3); self.file = file",
@@ -73,6 +85,10 @@ def shown(bench):
 def test_an_edit_trains_again_and_its_old_score_is_marked_until_then(bench, edit):
     name, members, statement = EDITS[edit]
     bench.write("pack/inner.py", "from . import SHIFT")
+    bench.write("pack/__main__.py", "from .inner import SHIFT; print(SHIFT)")
+    bench.write("reader.py", "print(open('a' + '.cfg').read()[8])")
+    bench.write("a.sh", "sh b.sh")
+    bench.write("b.sh", "cut -c9 a.cfg")
     bench.write(name, "SHIFT = 1\n")
     bench.plugin(EDITED.format(members=members, statement=statement))
     report = ("report", "--out", "out", "--plugin", "mine.py", "--strict")
@@ -87,6 +103,20 @@ def test_an_edit_trains_again_and_its_old_score_is_marked_until_then(bench, edit
     assert (finished.status, "another version" in finished.out) == (1, True)
     assert (bench.trained(*GRID), shown(bench)) == ([("edited", 0)], 2)
     assert bench.cli(*report).status == 0
+
+
+@pytest.mark.slow
+def test_what_a_fit_writes_itself_or_reads_of_the_system_does_not_count(bench):
+    statement = (
+        "print(time.time(), file=open('notes.txt', 'a')); open('notes.txt').read(); "
+        "os.system('sh a.sh'); SHIFT = int(open('answer.txt').read()); "
+        "open('/etc/passwd').read(); import psutil; psutil.virtual_memory()"
+    )
+    bench.write("a.sh", "echo $$ > answer.txt")
+    bench.plugin(EDITED.format(members="", statement=statement))
+    assert len(bench.trained(*GRID, "--seeds", 2)) == 2
+    assert [list(record.outcome.loaded) for record in bench.records()] == [["a.sh"]] * 2
+    assert bench.trained(*GRID, "--seeds", 2) == []
 
 
 @pytest.mark.slow
