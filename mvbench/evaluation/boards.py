@@ -53,7 +53,7 @@ class Board:
     states: Mapping[str, State]
     #: The cells, with scores or without, that take no rank because they are variants.
     variants: frozenset[str]
-    #: Methods that are on other boards of the profile and track only.
+    #: Methods, but for variants, that are on other boards of the profile and track only.
     not_run: Sequence[str]
 
     @property
@@ -209,7 +209,7 @@ def _board(
         rows=_rank(rows, metrics[0].higher_is_better),
         states=states,
         variants=variants.intersection(states),
-        not_run=sorted(methods - states.keys()),
+        not_run=sorted(methods - states.keys() - variants),
     )
 
 

@@ -9,7 +9,7 @@ from mvbench.data import MultiViewData
 from mvbench.errors import InputError, MvbenchError
 from mvbench.planning.jobs import without_labels
 from mvbench.planning.loading import PreparedData, prepare
-from mvbench.provenance.fingerprint import view_fingerprint
+from mvbench.provenance.fingerprint import data_fingerprints
 from mvbench.selection.datasets import DatasetChoice
 from mvbench.settings import Profile
 
@@ -62,5 +62,5 @@ class Targets:
             ready.record.identity,
             without_labels(ready.data),
             ready.data.n_classes or 0,
-            cache(lambda: sorted(map(view_fingerprint, dataset.source.load().views))),
+            cache(lambda: data_fingerprints(dataset.source.load())),
         )

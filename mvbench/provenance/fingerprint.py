@@ -17,7 +17,7 @@ import joblib
 import numpy as np
 from scipy import sparse
 
-from mvbench.data import View
+from mvbench.data import MultiViewData, View
 from mvbench.interfaces.spaces import PerCluster
 from mvbench.provenance.meaning import file_meaning
 from mvbench.provenance.other_files import content_at, declared_files, home_of, note_place, paths_in
@@ -31,13 +31,18 @@ def digest(*parts: Any, length: int = 16) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def view_fingerprint(view: View) -> str:
-    """The same however a view is stored, and in whatever order its rows and columns are."""
+def data_fingerprints(data: MultiViewData) -> list[str]:
+    """One for each view with the classes, however that is stored and ordered."""
+    sizes = sorted(np.unique(data.labels, return_counts=True)[1].tolist())
+    return sorted(digest(_unordered(view), sizes, length=12) for view in data.views)
+
+
+def _unordered(view: View) -> tuple[str, list[list[int]]]:
     values = view.data if sparse.issparse(view) else view
     counts = [np.sort(np.ravel((view != 0).sum(axis=axis))).tolist() for axis in (0, 1)]
     with np.errstate(over="ignore"):
         content = np.sort(values[values != 0].astype(np.float32)).tobytes()
-    return digest(hashlib.sha256(content).hexdigest(), sorted(counts), length=12)
+    return hashlib.sha256(content).hexdigest(), sorted(counts)
 
 
 def without_folders(text: str) -> str:
