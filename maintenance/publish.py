@@ -17,6 +17,7 @@ from pathlib import Path
 
 from mvbench.evaluation import published
 from mvbench.evaluation.cells import ScoredCell
+from mvbench.evaluation.releases import qualified
 from mvbench.planning.staleness import present_methods, staleness
 from mvbench.provenance.versions import release_of
 from mvbench.selection.registry import Registry
@@ -24,6 +25,7 @@ from mvbench.selection.tuned import tuned_keys
 from mvbench.store import tuned
 from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
+from mvbench.store.records import RunRecord
 from mvbench.workflows.report import Display, write_report
 
 ROOT = Path(__file__).parents[1]
@@ -58,13 +60,24 @@ def _with_shipped_metrics(cells: list[ScoredCell], registry: Registry) -> list[S
 
 def adopt_new_runs(registry: Registry) -> None:
     """From then on nothing outdates them, so this is the last time that they are held to code."""
-    cells = Store(RECORDS).cells()
+    store = Store(RECORDS)
+    cells, taken = store.cells(), {run.cell for run in store.records if not run.release}
     rows = {cell.method for cell in cells}
     stale = staleness(cells, present_methods(rows, registry), tuned_keys(rows, RECORDS))
     if outdated := sorted({cell.method for cell in stale.outdated}):
         sys.exit(f"New, and outdated already: {', '.join(outdated)}. Run them again.")
     release = release_of(version("mvbench"))
-    rewrite(RECORDS, lambda run: run if run.release else replace(run, release=release))
+
+    def adopted(run: RunRecord) -> RunRecord:
+        if not run.release:
+            return replace(run, release=release)
+        if run.cell not in taken or run.release == release:
+            return run
+        # A cell shows one edition, so that of an earlier release moves to a row of its own.
+        row = qualified(run.cell.method, f"release={run.release}")
+        return replace(run, cell=replace(run.cell, method=row))
+
+    rewrite(RECORDS, adopted)
 
 
 def main() -> None:

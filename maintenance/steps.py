@@ -19,8 +19,6 @@ class Step:
     command: Sequence[str | Path]
     #: The most seconds that it may take.
     limit: float
-    #: Whether it is meant to go on until it is stopped.
-    open_ended: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,11 +30,10 @@ class Result:
 
     @property
     def succeeded(self) -> bool:
-        return self.ending == "passed" or (self.ending == "out of time" and self.step.open_ended)
+        return self.ending == "passed"
 
     def __str__(self) -> str:
-        ending = "used its time" if self.succeeded and self.ending != "passed" else self.ending
-        return f"{self.step.name}: {ending}, {self.seconds:.0f} s"
+        return f"{self.step.name}: {self.ending}, {self.seconds:.0f} s"
 
 
 def run_step(step: Step, logs: Path, folder: Path, environment: Mapping[str, str]) -> Result:

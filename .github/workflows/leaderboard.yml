@@ -1,5 +1,5 @@
-# Continues the published runs, and puts their report on Pages. In the repository's settings,
-# Pages → Source must be "GitHub Actions".
+# Puts the published runs' report on Pages, and below next/ that of the present code, which it
+# trains. In the repository's settings, Pages → Source must be "GitHub Actions".
 name: Leaderboard
 
 on:
@@ -23,7 +23,7 @@ jobs:
       contents: write
     env:
       MVBENCH_DATA: ${{ github.workspace }}/data
-      # Holds the runs that were trained here and that main does not have.
+      # Holds the runs that were trained here.
       BRANCH: leaderboard-runs
     steps:
       - uses: actions/checkout@v6
@@ -40,7 +40,7 @@ jobs:
           path: data
           key: data-${{ hashFiles('plugins/mvbench_datasets/**.py') }}
           restore-keys: data-
-      - name: Add the runs of earlier weeks to the published ones
+      - name: Fetch the runs of earlier weeks
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -49,30 +49,22 @@ jobs:
           git -C kept remote add origin "$(git remote get-url origin)"
           earlier=$(git ls-remote --heads origin "$BRANCH")
           if [[ $earlier ]]; then git -C kept pull --quiet --depth 1 origin "$BRANCH"; fi
-          cp -r leaderboards/published trained
-          if [[ -d kept/runs ]]; then cp -r kept/runs trained/; fi
       - name: Train what is missing, for five hours at most
         if: github.event_name != 'push'
         run: |
-          # 124 and 137 are the time limit.
-          timeout --signal INT --kill-after 5m 5h python -m maintenance.missing_cells trained \
-            --everything --timeout 7200 || [[ $? =~ ^(124|137)$ ]]
-      - name: Take out what main does not have, so that a run withdrawn there leaves the site
-        if: ${{ !cancelled() && hashFiles('trained/data.json') != '' }}
-        id: gained
-        run: |
-          # 3 is a failed run, which this step's log explains.
-          python -m maintenance.new_records trained leaderboards/published gained || [[ $? == 3 ]]
+          rows=$(jq -r 'keys[] | "--method=\(.)@tuned"' mvbench/store/tuned.json)
+          # 1 is a failed run, which the board shows; 124 and 137 are the time limit.
+          # shellcheck disable=SC2086
+          timeout --signal INT --kill-after 5m 5h mvbench run --profile full --collection test \
+            --timeout 600 --no-published --out kept $rows || [[ $? =~ ^(1|124|137)$ ]]
       - name: Keep it on the branch
-        if: ${{ !cancelled() && steps.gained.outcome == 'success' }}
+        if: ${{ !cancelled() && hashFiles('kept/data.json') != '' }}
         env:
           GH_TOKEN: ${{ github.token }}
         working-directory: kept
         run: |
-          rm -rf runs
-          cp -r ../gained/runs .
-          git add --all
-          if [[ $(git status --porcelain) ]]; then
+          git add --all runs data.json
+          if ! git diff --cached --quiet; then
             git -c user.name='github-actions[bot]' \
               -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
               commit --quiet --message "Keep the runs of workflow run $GITHUB_RUN_ID"
@@ -80,8 +72,12 @@ jobs:
           fi
       - name: Build the site
         run: |
-          cp -r gained site
           .ci/site site
+          if [[ -d kept/runs ]]; then
+            mkdir site/next
+            cp -r kept/runs kept/data.json site/next
+            mvbench report --out site/next --no-published
+          fi
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site

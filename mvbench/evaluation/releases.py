@@ -23,9 +23,13 @@ def apart_by_release(scored: ScoredCell, makers: Mapping[RowKey, Maker]) -> Scor
     """If its row's name now stands for other code, it gets one such as ``gmc[release=0.2]``."""
     if not scored.release or makers.get(_row(scored)) in (None, _maker(scored)):
         return scored
-    name, _, params = scored.cell.method.removesuffix("]").partition("[")
-    params = ",".join(filter(None, [params, f"release={scored.release}"]))
-    return replace(scored, cell=replace(scored.cell, method=f"{name}[{params}]"))
+    row = qualified(scored.cell.method, f"release={scored.release}")
+    return replace(scored, cell=replace(scored.cell, method=row))
+
+
+def qualified(row: str, option: str) -> str:
+    """The name of a variant of the row."""
+    return f"{row[:-1]},{option}]" if row.endswith("]") else f"{row}[{option}]"
 
 
 def releases_of(cells: Iterable[ScoredCell]) -> str:
