@@ -11,6 +11,8 @@ import psutil
 TIDYING_SECONDS = 1
 #: The share of a core that watching a family's memory should take.
 GAUGE_SHARE = 0.01
+#: The seconds until that begins, by which most fits of a quick run have ended.
+GAUGE_DELAY = 0.5
 
 
 def alive(process: psutil.Process) -> bool:
@@ -86,7 +88,7 @@ class MemoryGauge:
     def __init__(self, family: Family) -> None:
         self._family = family
         self._peak = 0
-        self._due = 0.0
+        self._due = time.monotonic() + GAUGE_DELAY
 
     def peak(self) -> int:
         self._peak = max(self._peak, self._family.own_memory())

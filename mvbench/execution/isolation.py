@@ -75,6 +75,7 @@ def _start_torch(device: str) -> None:
 
     # The first optimiser imports torch's compiler, which takes seconds.
     torch.optim.SGD([torch.zeros(1, requires_grad=True)]).step()
+    gc.freeze()  # Or every full collection would go through all of torch's objects.
     if device == "cuda":
         from mvbench.numerics.devices import gpu_problem
 

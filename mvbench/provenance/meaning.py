@@ -18,6 +18,8 @@ _IGNORED_FIELDS = {"annotation", "returns", "type_params", "type_comment", "ctx"
 #: In classes with such a base, as in decorated ones, an annotation declares a field.
 _RECORD_BASES = {"NamedTuple", "BaseModel", "TypedDict", "Struct"}
 _FIELD_MARKERS = {"ClassVar", "InitVar", "KW_ONLY"}
+#: From this size on, as with weights, a file is not hashed again for each run that read it.
+_LARGE_BYTES = 10**7
 _IMPORTERS = {"import_module", "__import__"}
 _REFERRING = {ast.Name, ast.Attribute, ast.Call, ast.Import, ast.ImportFrom}
 
@@ -57,6 +59,17 @@ def file_meaning(file: Path) -> str:
     """A hash of a Python file's meaning, or of any other file's bytes."""
     if file.suffix == ".py":
         return _hash([statement.meaning for statement in statements(file) if statement.meaning])
+    if (status := file.stat()).st_size < _LARGE_BYTES:
+        return _bytes_hash(file)
+    return _large_hash(file.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=256)
+def _large_hash(file: Path, *state: int) -> str:
+    return _bytes_hash(file)
+
+
+def _bytes_hash(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
