@@ -8,6 +8,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from mvbench.numerics.cpu_layers import SymmetricProduct
+
 #: Rows per pass through convolutions on a CPU, where larger feature maps fall out of the cache.
 CPU_ROWS = 128
 
@@ -53,5 +55,10 @@ def in_parts(layers: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
 
 
 def left_factor(matrix: Tensor) -> Tensor:
-    """A matrix of mostly zeros, to multiply by. CUDA's sparse products do not repeat exactly."""
+    """A symmetric matrix of mostly zeros, for ``left_product``. A card takes it dense."""
     return matrix.to_sparse() if matrix.is_cpu else matrix
+
+
+def left_product(factor: Tensor, table: Tensor) -> Tensor:
+    """``factor @ table``, with a gradient for the table alone."""
+    return SymmetricProduct.apply(factor, table) if factor.is_sparse else factor @ table

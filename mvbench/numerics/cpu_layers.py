@@ -94,6 +94,20 @@ class _SparseProduct(torch.autograd.Function):
         return None, _sparse_product(ctx.rows.T.tocsr(), slopes[0].contiguous())
 
 
+class SymmetricProduct(torch.autograd.Function):
+    """S X for a constant, sparse and symmetric S."""
+
+    @staticmethod
+    def forward(ctx: Any, matrix: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
+        entries = matrix.values().numpy(), tuple(matrix.indices().numpy())
+        ctx.matrix = sparse.csr_matrix(entries, matrix.shape)
+        return _sparse_product(ctx.matrix, table.detach().contiguous())
+
+    @staticmethod
+    def backward(ctx: Any, *slopes: torch.Tensor) -> tuple[None, torch.Tensor]:
+        return None, _sparse_product(ctx.matrix, slopes[0].contiguous())
+
+
 def _sparse_product(matrix: sparse.csr_matrix, dense: torch.Tensor) -> torch.Tensor:
     columns, starts, values = map(torch.from_numpy, (matrix.indices, matrix.indptr, matrix.data))
     return nn.functional.embedding_bag(

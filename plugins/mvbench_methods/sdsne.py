@@ -39,7 +39,10 @@ def transitions(view: mvbench.View, n_neighbors: int) -> sparse.csr_matrix:
 
 def diffused(graphs: list["Tensor"], weights: "Tensor") -> list["Tensor"]:
     """H_v = S_v W S_vᵀ. The S_v may be sparse, so they stand on the left of both products."""
-    return [(graph @ (graph @ weights).T).T for graph in graphs]
+    from mvbench.engine.shapes import left_product
+
+    turned = weights.T.contiguous()
+    return [left_product(graph, left_product(graph, turned).T) for graph in graphs]
 
 
 def summed_tables(tables: list["Tensor"]) -> "Tensor":
@@ -100,11 +103,13 @@ class SDSNE(mvbench.Network):
         fused = sum(states, self.self_weight * weights.detach()) / (1 + self.self_weight)
         roots = [state.sum(dim=0).sqrt() for state in states]
         # The trace is linear in the views' matrices, and the same for N_v as for N_vᵀ.
-        links = summed_tables([x / d / d[:, None] for x, d in zip(states, roots, strict=True)])
+        links = summed_tables(
+            [x * (1 / d).outer(1 / d) for x, d in zip(states, roots, strict=True)]
+        )
         smoothness = (
             summed_tables(roots) @ fused.square().sum(dim=1) - 2 * (links @ fused * fused).sum()
         )
-        size = sum(state.square().mean() for state in states)
+        size = sum(state.ravel() @ state.ravel() for state in states) / weights.numel()
         return {"loss": self.size_weight * size + smoothness / len(weights)}
 
     def prepare(self, views: list[mvbench.View]) -> None:
