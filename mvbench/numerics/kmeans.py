@@ -52,10 +52,14 @@ def kmeans_starts(
     random_state: Seed,
     n_init: int = 10,
     *,
-    init: Literal["k-means++", "random"] = "k-means++",
+    init: Literal["k-means++", "random", "partition"] = "k-means++",
     max_rounds: int = 300,
 ) -> Starts:
-    """``n_init`` runs of Lloyd's algorithm, from greedy k-means++ or from points drawn evenly."""
+    """``n_init`` runs of Lloyd's algorithm, from greedy k-means++ or from points drawn evenly.
+
+    From the means of a random ``partition``, an empty cluster is not refilled, but has its centre
+    at the origin.
+    """
     table, rng = _Table(points), check_random_state(random_state)
     xp, n = table.xp, len(table.squares)
     check_cluster_count(n, n_clusters)
@@ -64,12 +68,15 @@ def kmeans_starts(
     step = max(block // max(n * n_clusters // 4, n_clusters * table.rows.shape[1], 1), 1)
     for done in range(0, n_init, step):
         count = min(step, n_init - done)
-        if init == "random":
+        if init == "partition":
+            drawn = like(rng.randint(n_clusters, size=(count, n)), table.squares)
+            centres = _means(*table.sums(drawn, n_clusters), -table.mean)
+        elif init == "random":
             drawn = [rng.choice(n, n_clusters, False, np.full(n, 1 / n)) for _ in range(count)]
-            chosen = like(np.array(drawn), table.squares)
+            centres = table.at(like(np.array(drawn), table.squares))
         else:
-            chosen = _spread(table, count, n_clusters, rng)
-        parts.append(_descend(table, table.at(chosen), max_rounds))
+            centres = table.at(_spread(table, count, n_clusters, rng))
+        parts.append(_descend(table, centres, max_rounds, refill=init != "partition"))
     labels, inertias, centres = (xp.concat(part) for part in zip(*parts, strict=True))
     inertias = to_host(inertias)
     best = int(np.argmax(inertias <= inertias.min() + float(table.blur.sum())))
@@ -161,7 +168,14 @@ def _spread(table: _Table, n_starts: int, count: int, rng: np.random.RandomState
     return xp.stack(chosen, axis=1)
 
 
-def _descend(table: _Table, centres: Array, max_rounds: int) -> tuple[Array, Array, Array]:
+def _means(sums: Array, sizes: Array, if_empty: Array) -> Array:
+    means = sums / as_type(sizes + (sizes == 0), sums.dtype)
+    return namespace(sums).where(sizes > 0, means, if_empty)
+
+
+def _descend(
+    table: _Table, centres: Array, max_rounds: int, *, refill: bool
+) -> tuple[Array, Array, Array]:
     """Lloyd's rounds. A start that has settled drops out."""
     xp, count = table.xp, centres.shape[1]
     moving = like(np.arange(len(centres)), centres)
@@ -169,9 +183,9 @@ def _descend(table: _Table, centres: Array, max_rounds: int) -> tuple[Array, Arr
         before = centres[moving]
         labels, squares = table.assign(before)
         sums, sizes = table.sums(labels, count)
-        if not sizes.all():
+        if refill and not sizes.all():
             sums, sizes = table.sums(_refilled(labels, squares, sizes, table.blur), count)
-        after = xp.where(sizes > 0, sums / as_type(sizes + (sizes == 0), sums.dtype), before)
+        after = _means(sums, sizes, before if refill else -table.mean)
         centres[moving] = after
         moving = moving[((after - before) ** 2).sum(axis=(1, 2)) > table.settled]
         if not len(moving):
