@@ -32,14 +32,10 @@ class Communities:
 
         If none does, the lowest that gave more, and a partition merged down.
         """
-        middle, found = start, self.at(start, n_starts)
-        if found.max() + 1 == count:
-            return start, found
-        low, high, labels = start / SPAN, start * SPAN, np.arange(len(found))
-        for step in range(BISECTIONS):
-            if step:
-                middle = float(np.sqrt(low * high))
-                found = self.at(middle, 1)
+        low, high, labels = start / SPAN, start * SPAN, np.arange(self.graph.shape[0])
+        for _ in range(BISECTIONS):
+            middle = float(np.sqrt(low * high))
+            found = self.at(middle, 1)
             if found.max() + 1 < count:
                 low = middle
                 continue
