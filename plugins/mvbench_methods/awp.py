@@ -7,15 +7,17 @@ import numpy as np
 from scipy import sparse
 
 import mvbench
+from mvbench.data import Kind
+from mvbench.numerics.arrays import Array, as_type, like, to_host
 from mvbench.numerics.graphs import neighbour_distances
-from mvbench.numerics.kmeans import check_cluster_count
 from mvbench.numerics.parameters import Count
-from mvbench.numerics.scaling import looks_like_text
+from mvbench.numerics.scaling import LIKE_TEXT, view_kinds
 from mvbench.numerics.spectral import leading_eigenpairs, normalise_affinity
+from mvbench_methods.device_method import DeviceMethod, Kinds
 from mvbench_methods.procrustes import polar
 
 
-def heat_graph(view: mvbench.View, n_neighbors: int, metric: str) -> sparse.csr_matrix:
+def heat_graph(view: Array, n_neighbors: int, metric: str) -> sparse.csr_matrix:
     """exp(−d²/2σ²) for each sample's nearest others, with σ their mean distance; symmetrised."""
     graph = neighbour_distances(view, n_neighbors, metric)
     if graph.nnz:
@@ -24,25 +26,30 @@ def heat_graph(view: mvbench.View, n_neighbors: int, metric: str) -> sparse.csr_
 
 
 def rotate_to_labels(
-    embeddings: np.ndarray, signs: np.ndarray, max_rounds: int
+    embeddings: Array, signs: np.ndarray, max_rounds: int
 ) -> tuple[np.ndarray, list[float]]:
     """From V × n × k embeddings and R_v = diag(signs_v): the labels, and Σ p_v in each round."""
-    _, n_samples, count = embeddings.shape
-    rotated, residuals = embeddings * signs[:, None], np.ones(len(embeddings))
-    labels, objective = np.full(n_samples, -1), []
+    n_views, n_samples, count = embeddings.shape
+    joined, clusters = embeddings.swapaxes(0, 1).reshape(n_samples, -1), np.arange(count)
+    # ‖Y − F R‖² = ‖Y‖² + ‖F‖² − 2 tr(Rᵀ Fᵀ Y), so only k × k matrices are needed of each view.
+    squares = n_samples + to_host((embeddings**2).sum(axis=(1, 2)))
+    rotations, residuals = signs[:, None] * np.eye(count), np.ones(n_views)
+    labels, objective = like(np.full(n_samples, -1), joined), []
     for _ in range(max_rounds):
-        previous, labels = labels, np.tensordot(1 / residuals, rotated, 1).argmax(axis=1)
-        if np.array_equal(labels, previous):
+        weighted = like(np.vstack(rotations / residuals[:, None, None]), joined)
+        previous, labels = labels, (joined @ weighted).argmax(axis=1)
+        if (labels == previous).all():
             break
-        indicator = np.eye(count)[labels]
-        rotated = np.stack([basis @ polar(basis.T @ indicator) for basis in embeddings])
-        residuals = np.maximum(np.linalg.norm(indicator - rotated, axis=(1, 2)), 1e-12)
+        indicator = as_type(labels[:, None] == like(clusters, labels), joined.dtype)
+        sums = to_host(joined.T @ indicator).reshape(n_views, count, count)
+        rotations = np.stack(list(map(polar, sums)))
+        residuals = np.sqrt(np.maximum(squares - 2 * (rotations * sums).sum(axis=(1, 2)), 1e-12))
         objective.append(float(residuals.sum()))
-    return labels, objective
+    return to_host(labels), objective
 
 
 @dataclass(eq=False, repr=False)
-class AWP(mvbench.StagedMethod):
+class AWP(DeviceMethod):
     """Rotates each view's spectral embedding F_v onto one hard partition Y.
 
     min Σ_v ‖Y − F_v R_v‖_F, with Y one-hot and R_v orthogonal.
@@ -53,7 +60,6 @@ class AWP(mvbench.StagedMethod):
 
     name = "awp"
     citation = "Nie, Tian and Li, Multiview clustering via adaptively weighted Procrustes, KDD 2018"
-    accepts_sparse = True
     quick_params: ClassVar[dict[str, Any]] = {"n_init": 5}
     search_space: ClassVar[dict[str, Any]] = {
         "n_neighbors": [5, 10, 20, 30],
@@ -64,22 +70,22 @@ class AWP(mvbench.StagedMethod):
     _: KW_ONLY
     random_state: int | None = None
     n_neighbors: Count = 10
-    #: ``auto`` is cosine for a view that looks like text, and Euclidean for any other.
+    #: ``auto`` is cosine for a view of words, peaks or links, and Euclidean for any other.
     metric: Literal["auto", "euclidean", "cosine"] = "auto"
     n_init: Count = 20
     max_rounds: Count = 300
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        check_cluster_count(views[0].shape[0], self.n_clusters)
-        self.embeddings_ = [self._embed(view) for view in views]
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        self.embeddings_ = list(map(self._embed, views, view_kinds(views, kinds)))
 
-    def _embed(self, view: mvbench.View) -> np.ndarray:
-        by_values = "cosine" if looks_like_text(view) else "euclidean"
-        graph = heat_graph(view, self.n_neighbors, self.metric.replace("auto", by_values))
-        return leading_eigenpairs(normalise_affinity(graph), self.n_clusters)[1]
+    def _embed(self, view: mvbench.View, kind: Kind) -> np.ndarray:
+        metric = self.metric.replace("auto", "cosine" if kind in LIKE_TEXT else "euclidean")
+        graph = normalise_affinity(heat_graph(self.placed(view), self.n_neighbors, metric))
+        return to_host(leading_eigenpairs(self.placed(graph), self.n_clusters)[1])
 
     def finish(self) -> None:
-        bases, rng = np.stack(self.embeddings_), np.random.RandomState(self.random_state)
+        bases = self.placed(np.stack(self.embeddings_))
+        rng = np.random.RandomState(self.random_state)
         draws = rng.choice([-1.0, 1.0], (self.n_init, len(bases), self.n_clusters))
         fits = (rotate_to_labels(bases, signs, self.max_rounds) for signs in draws)
         self.labels_, objective = min(fits, key=lambda fit: fit[1][-1])

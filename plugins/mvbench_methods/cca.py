@@ -1,6 +1,6 @@
 """Linear CCA, the shallow counterpart of the DCCA family."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,14 +8,15 @@ from scipy.stats import loguniform
 
 import mvbench
 from mvbench import PerCluster
+from mvbench.numerics.arrays import to_host
 from mvbench.numerics.cca import canonical_variates
-from mvbench.numerics.kmeans import kmeans
-from mvbench.numerics.parameters import Count, Positive, Switch
-from mvbench.numerics.scaling import principal_components, scale_view, unit_variance
+from mvbench.numerics.components import principal_components
+from mvbench.numerics.parameters import Count, Positive
+from mvbench_methods.device_method import Kinds, ScalingMethod
 
 
-@dataclass(eq=False, repr=False)
-class CCA(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class CCA(ScalingMethod):
     """k-means on the canonical variates of the views.
 
     The views are scaled and reduced to principal components first: with more features than
@@ -25,7 +26,6 @@ class CCA(mvbench.StagedMethod):
     name = "cca"
     citation = "Hotelling, Relations between two sets of variates, Biometrika, 1936"
     baseline = True
-    accepts_sparse = True
     min_views = 2
     search_space: ClassVar[dict[str, Any]] = {
         "scale": [False],
@@ -34,28 +34,23 @@ class CCA(mvbench.StagedMethod):
         "ridge": loguniform(1e-4, 10),
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     #: By default k − 1, the most directions that the means of k clusters can span.
     embedding_dim: Count | None = None
     n_components: Count | None = 50
     ridge: Positive = 1e-4
-    #: Whether views get the baselines' scaling.
-    scale: Switch = True
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        scaled = [scale_view(view) if self.scale else view for view in views]
-        reduced = [
-            unit_variance(principal_components(view, self.n_components or min(view.shape)))
-            for view in scaled
-        ]
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        reduced = []
+        for view in map(self.placed, self.scaled(views, kinds)):
+            points = principal_components(view, self.n_components or min(view.shape))
+            reduced.append(points / (float((points**2).mean()) ** 0.5 or 1.0))
         width = self.embedding_dim or max(self.n_clusters - 1, 1)
-        self.embeddings_, self.correlations_ = canonical_variates(reduced, width, self.ridge)
+        variates, correlations = canonical_variates(reduced, width, self.ridge)
+        self.embeddings_, self.correlations_ = list(map(to_host, variates)), to_host(correlations)
 
     def finish(self) -> None:
-        self.labels_ = kmeans(np.hstack(self.embeddings_), self.n_clusters, self.random_state)
-        self.candidates_ = {
-            f"view {i + 1}": kmeans(variates, self.n_clusters, self.random_state)
-            for i, variates in enumerate(self.embeddings_)
-        }
+        self.labels_ = self.cluster(np.hstack(self.embeddings_))
+        self.candidates_ = {f"view {v}": self.cluster(x) for v, x in enumerate(self.embeddings_, 1)}
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        return sum(shape.n_samples * d * min(d, shape.n_samples) for d in shape.view_dims)

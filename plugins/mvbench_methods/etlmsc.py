@@ -1,91 +1,97 @@
 """Essential tensor learning for multi-view spectral clustering."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import fft, linalg
-from scipy.sparse.linalg import eigs
 from scipy.stats import loguniform
-from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.kmeans import kmeans
+from mvbench.numerics.arrays import Array, inner, like, namespace, to_host, unit_rows
 from mvbench.numerics.parameters import Count, Positive
+from mvbench.numerics.spectral import eigenpairs
+from mvbench_methods.device_method import KMeansMethod
 from mvbench_methods.kernels import gaussian_kernel
 
 FIRST_STEP, LAST_STEP = 0.01, 1e11
+WALK_STEPS = 1000
 
 
-def shrinkage(grams: np.ndarray, amount: float) -> np.ndarray:
-    """From each A Aᴴ, the M for which M A has A's singular values less ``amount``, or 0."""
-    squares, axes = np.linalg.eigh(grams)
-    kept = 1 - amount / np.sqrt(np.maximum(squares, amount**2))
-    return (axes * kept[:, None]) @ axes.conj().swapaxes(1, 2)
+def shrunk(slices: Array, amount: float) -> Array:
+    """Each of a stack of wide matrices A, with its singular values less ``amount``, or 0."""
+    squares, axes = eigenpairs(slices @ slices.conj().swapaxes(1, 2))
+    kept = 1 - amount / squares.clip(min=amount**2) ** 0.5
+    return (axes * kept[:, None]) @ axes.conj().swapaxes(1, 2) @ slices
 
 
-def column_squares(spectrum: np.ndarray) -> np.ndarray:
+def column_squares(spectrum: Array) -> Array:
     """‖T[:, :, j]‖² for each j, by Parseval's theorem, from the real FFT of an n × V × n T."""
-    size, parts = spectrum.shape[2], spectrum.view(np.float64)
+    xp, size = namespace(spectrum), spectrum.shape[2]
+    parts = spectrum.view(xp.float64)
     # Each frequency stands for its mirror image too, unless it is its own.
-    counts = np.where(2 * np.arange(len(spectrum)) % size, 2, 1)
-    return (counts @ np.einsum("fvj,fvj->fj", parts, parts)).reshape(size, 2).sum(axis=1) / size
+    counts = like(np.where(2 * np.arange(len(spectrum)) % size, 2.0, 1.0), spectrum)
+    return (counts @ xp.einsum("fvj,fvj->fj", parts, parts)).reshape(size, 2).sum(axis=1) / size
 
 
-def _is_within(spectrum: np.ndarray, tol: float) -> bool:
+def _is_within(spectrum: Array, tol: float) -> bool:
     """Whether all entries of the tensor are. Their mean square can say no without an FFT."""
-    _, n_views, size = spectrum.shape
-    if np.vdot(spectrum, spectrum).real > n_views * size**3 * tol**2:
+    xp, (_, n_views, size) = namespace(spectrum), spectrum.shape
+    parts = spectrum.view(xp.float64)
+    if inner(parts, parts) > n_views * size**3 * tol**2:
         return False
-    return bool(abs(fft.irfft(spectrum, size, axis=0)).max() < tol)
+    return bool(abs(xp.fft.irfft(spectrum, n=size, axis=0)).max() < tol)
 
 
 def essential_tensor(
-    tensor: np.ndarray, weight: float, tol: float, max_rounds: int
-) -> tuple[np.ndarray, int]:
+    tensor: Array, weight: float, tol: float, max_rounds: int
+) -> tuple[Array, int]:
     """The low-rank part Z of an n × V × n tensor P = Z + E, by ADMM, and the number of rounds.
 
     Both proximal steps commute with the FFT along the first axis, so it is taken only once.
+    E and Y / μ are shares of the columns of R = P − Z + Y / μ, so only R and Z are held.
     """
-    target = fft.rfft(tensor, axis=0)
-    # The multiplier is held as Y / μ. Arrays are reused: fresh ones cost more than the sums.
-    low_rank, error, multiplier, rest, new_low_rank, new_error = np.zeros(
-        (6, *target.shape), complex
-    )
+    xp = namespace(tensor)
+    target = xp.fft.rfft(tensor, axis=0)
+    target = target.reshape(-1).reshape(target.shape)  # torch lays it out by the FFT's axis.
+    low_rank = rest = xp.zeros_like(target)
+    error_share = multiplier_share = like(np.zeros(len(tensor)), tensor)
     step, rounds, settled = FIRST_STEP, 0, False
     while rounds < max_rounds and not settled:
-        np.add(target, multiplier, out=rest)
-        slices = np.subtract(rest, error, out=new_error)
-        grams = slices @ np.conj(slices, out=new_low_rank).swapaxes(1, 2)
-        rest -= np.matmul(shrinkage(grams, 1 / step), slices, out=new_low_rank)
-        kept = 1 - weight / np.maximum(step * np.sqrt(column_squares(rest)), weight)
-        rest -= np.multiply(rest, kept.astype(complex), out=new_error)
-        # The multiplier's change is the residual.
-        pairs = ((multiplier, rest), (low_rank, new_low_rank), (error, new_error))
-        settled = all(_is_within(np.subtract(old, new, out=old), tol) for old, new in pairs)
-        low_rank, new_low_rank, error, new_error = new_low_rank, low_rank, new_error, error
+        new_low_rank = shrunk(rest * (multiplier_share - error_share) + target, 1 / step)
+        multiplier = rest * multiplier_share
+        new_rest = multiplier + target - new_low_rank
+        new_share = 1 - weight / (step * column_squares(new_rest) ** 0.5).clip(min=weight)
+        settled = (
+            # The multiplier's change is the residual.
+            _is_within(new_rest * (1 - new_share) - multiplier, tol)
+            and _is_within(new_low_rank - low_rank, tol)
+            and _is_within(new_rest * new_share - rest * error_share, tol)
+        )
         growth = min(2, LAST_STEP / step)
-        np.multiply(rest, 1 / growth, out=multiplier)
-        step, rounds = step * growth, rounds + 1
-    return fft.irfft(low_rank, len(tensor), axis=0), rounds
+        low_rank, rest, error_share = new_low_rank, new_rest, new_share
+        multiplier_share, step, rounds = (1 - new_share) / growth, step * growth, rounds + 1
+    return xp.fft.irfft(low_rank, n=len(tensor), axis=0), rounds
 
 
-def markov_embedding(transitions: np.ndarray, count: int) -> np.ndarray:
+def markov_embedding(transitions: Array, count: int) -> Array:
     """The eigenvectors, of largest absolute eigenvalue, of the symmetric part of Π^½ S Π^(−½)."""
-    size = len(transitions)
-    if not transitions.any():
-        return np.zeros((size, count))
-    stationary = eigs(transitions.T, 1, v0=np.ones(size))[1][:, 0]
+    xp, size = namespace(transitions), len(transitions)
+    stationary = like(np.full(size, 1 / size), transitions)
+    for _ in range(WALK_STEPS):
+        stationary, previous = stationary @ transitions, stationary
+        stationary /= float(stationary.sum()) or 1.0
+        if abs(stationary - previous).sum() < 1e-13:
+            break
     # Nothing keeps the low-rank part, and so this vector, positive.
-    roots = np.sqrt(np.maximum((stationary / stationary.sum()).real, 1e-8 / size))
+    roots = stationary.clip(min=1e-8 / size) ** 0.5
     balanced = roots[:, None] * transitions / roots
-    values, vectors = linalg.eigh(balanced + balanced.T, driver="evd", overwrite_a=True)
-    leading = np.argsort(-abs(values), kind="stable")[:count]
+    values, vectors = eigenpairs(balanced + balanced.T)
+    leading = xp.argsort(-abs(values))[:count]
     return vectors[:, leading] * (abs(values[leading]) > 1e-12 * abs(values).max())
 
 
-@dataclass(eq=False, repr=False)
-class ETLMSC(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class ETLMSC(KMeansMethod):
     """Spectral clustering on the low-rank part of the views' stacked transition matrices.
 
     min ‖Z‖_TNN + λ Σ_j ‖E[:, j, :]‖_F, with P = Z + E and λ = ``error_weight`` / √n.
@@ -99,7 +105,6 @@ class ETLMSC(mvbench.StagedMethod):
         "Wu, Lin and Zha, Essential tensor learning for multi-view spectral clustering, "
         "IEEE TIP 28(12), 2019"
     )
-    accepts_sparse = True
     order_dependent = True
     quick_params: ClassVar[dict[str, Any]] = {"tol": 1e-4}
     developed_on = ("3sources", "bbcsport", "msrc-v1")
@@ -108,9 +113,6 @@ class ETLMSC(mvbench.StagedMethod):
         "width": [0.5, 1.0, 2.0],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     error_weight: Positive = 1.5
     #: Of the kernels, in median distances.
     width: Positive = 1.0
@@ -118,20 +120,23 @@ class ETLMSC(mvbench.StagedMethod):
     max_rounds: Count = 200
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        n_samples = views[0].shape[0]
-        if n_samples < (needed := max(3, self.n_clusters)):
+        if (n_samples := views[0].shape[0]) < 3:
             raise mvbench.UnsupportedError(
-                f"etlmsc needs at least {needed} samples here, and the data has {n_samples}"
+                f"etlmsc needs at least 3 samples, and the data has {n_samples}"
             )
-        tensor = np.stack([gaussian_kernel(view, self.width) for view in views], axis=1)
+        kernels = [gaussian_kernel(self.placed(view), self.width) for view in views]
+        tensor = namespace(kernels[0]).stack(kernels, axis=1)
         tensor /= tensor.sum(axis=2, keepdims=True)
-        weight = self.error_weight / np.sqrt(n_samples)
+        weight = self.error_weight / n_samples**0.5
         tensor, self.n_rounds_ = essential_tensor(tensor, weight, self.tol, self.max_rounds)
-        self.embeddings_ = [normalize(markov_embedding(tensor.sum(axis=1), self.n_clusters))]
+        embedding = markov_embedding(tensor.sum(axis=1), self.n_clusters)
+        self.embeddings_ = [to_host(unit_rows(embedding))]
 
-    def finish(self) -> None:
-        self.labels_ = kmeans(self.embeddings_[0], self.n_clusters, self.random_state)
+    def work(self, shape: mvbench.DataShape) -> float:
+        # Twenty rounds whose passes over the tensor wait for memory, and one decomposition.
+        n = shape.n_samples
+        return n**2 * (sum(d + 4000 for d in shape.view_dims) + 3 * n)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
-        # The tensor, seven spectra of its size, and three more arrays in the stopping test.
+        # The kernels, the tensor, six spectra of its size, and three in the stopping test.
         return 8 * 11 * len(shape.view_dims) * shape.n_samples**2

@@ -1,21 +1,24 @@
 """Fast multi-view clustering via ensembles."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from math import ceil
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
-from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import OneHotEncoder, normalize
 from sklearn.utils import check_random_state
 
 import mvbench
 from mvbench.numerics.anchors import kmeans_anchors
+from mvbench.numerics.arrays import Array, place, to_host, unit_rows
+from mvbench.numerics.graphs import neighbour_matrix
 from mvbench.numerics.kmeans import kmeans
-from mvbench.numerics.parameters import Count, Share, Switch, check_params
-from mvbench.numerics.scaling import dense, looks_like_text, scale_view
+from mvbench.numerics.neighbour_search import nearest_neighbours
+from mvbench.numerics.parameters import Count, Share
+from mvbench.numerics.scaling import LIKE_TEXT, dense, view_kinds
 from mvbench.numerics.spectral import leading_eigenpairs
+from mvbench_methods.device_method import Kinds, ScalingMethod
 
 #: Anchors are the centres of a random sample this many times their number, after a few steps.
 SAMPLES_PER_ANCHOR = 10
@@ -23,32 +26,27 @@ ANCHOR_STEPS = 5
 
 
 def anchor_graph(
-    points: mvbench.View, anchors: np.ndarray, n_neighbors: int, cosine: bool
+    points: Array, anchors: Array, n_neighbors: int, cosine: bool
 ) -> sparse.csr_matrix:
     """Each sample's weights on its nearest anchors, scaled to unit length.
 
     A weight is the cosine, or a Gaussian of the distance whose width is the mean such distance.
     """
-    search = NearestNeighbors(
-        n_neighbors=min(n_neighbors, len(anchors)),
-        metric="cosine" if cosine else "euclidean",
-        algorithm="brute",
-    )
-    distances, nearest = search.fit(anchors).kneighbors(points)
+    metric = "cosine" if cosine else "euclidean"
+    nearest, found = nearest_neighbours(points, n_neighbors, metric, among=anchors)
+    distances = to_host(found)
     if cosine:
         weights = np.where(distances < 1 - 1e-12, 1 - distances, 0)
     else:
         exponents = (distances / (distances.mean() or 1.0)) ** 2 / 2
         # Relative to the nearest anchor, so that an outlier's weights do not all underflow.
         weights = np.exp(exponents[:, :1] - exponents)
-    starts = np.arange(0, weights.size + 1, weights.shape[1])
-    entries = (normalize(weights).ravel(), nearest.ravel(), starts)
-    graph = sparse.csr_matrix(entries, shape=(len(weights), len(anchors)))
+    graph = neighbour_matrix(nearest, normalize(weights), len(anchors))
     graph.eliminate_zeros()
     return graph
 
 
-def transfer_cut(graph: sparse.csr_matrix, count: int) -> np.ndarray:
+def transfer_cut(graph: sparse.csr_matrix, count: int, device: str = "cpu") -> Array:
     """The spectral embedding, in unit rows, of the samples of a bipartite graph B.
 
     The eigenproblem is solved on the small side, for the graph Bᵀ D⁻¹ B, and B carries its
@@ -57,17 +55,18 @@ def transfer_cut(graph: sparse.csr_matrix, count: int) -> np.ndarray:
     by_row, by_column = (np.ravel(graph.sum(axis=axis)) for axis in (1, 0))
     used = np.flatnonzero(by_column)
     if not len(used):
-        return np.zeros((graph.shape[0], 1))
+        return place(np.zeros((graph.shape[0], 1)), device)
     normalised = (
         sparse.diags(np.where(by_row > 0, by_row, np.inf) ** -0.5)
         @ graph[:, used]
         @ sparse.diags(by_column[used] ** -0.5)
     )
-    return normalize(normalised @ leading_eigenpairs(normalised.T @ normalised, count)[1])
+    vectors = leading_eigenpairs(place(normalised.T @ normalised, device), count)[1]
+    return unit_rows(place(normalised, device) @ vectors)
 
 
-@dataclass(eq=False, repr=False)
-class FastMICE(mvbench.Method):
+@dataclass(eq=False, repr=False, kw_only=True)
+class FastMICE(ScalingMethod):
     """The consensus of many cheap clusterings, each on a random part of the data.
 
     A member draws 1 to V views, a share of each one's features, and k to 2k clusters, and cuts the
@@ -80,7 +79,6 @@ class FastMICE(mvbench.Method):
         "Huang, Wang and Lai, Fast multi-view clustering via ensembles: towards scalability, "
         "superiority, and simplicity, IEEE TKDE 2023"
     )
-    accepts_sparse = True
     quick_params: ClassVar[dict[str, Any]] = {"n_members": 8, "n_anchors": 400}
     developed_on = ("bbc-guardian",)
     search_space: ClassVar[dict[str, Any]] = {
@@ -91,41 +89,33 @@ class FastMICE(mvbench.Method):
         "feature_share": [(0.2, 0.8), (0.6, 1.0)],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     n_members: Count = 20
     #: A member divides its anchors and its neighbours among its views.
     n_anchors: Count = 1000
     n_neighbors: Count = 5
     #: A member keeps a share of each view's features that is uniform between these two.
     feature_share: tuple[Share, Share] = (0.2, 0.8)
-    #: ``auto`` is the cosine for views that look like text.
+    #: ``auto`` is the cosine for views of words, peaks or links.
     metric: Literal["auto", "euclidean", "cosine"] = "auto"
-    #: Whether views get the baselines' scaling.
-    scale: Switch = True
 
-    def fit(self, views: list[mvbench.View], y: None = None) -> Self:
-        check_params(type(self), self.get_params())
-        rng = check_random_state(self.random_state)
-        text = [looks_like_text(view) for view in views]
-        rescale = scale_view if self.scale else lambda view: view
-        scaled = [
-            rescale(sparse.csr_matrix(view)) if is_text else dense(rescale(view))
-            for view, is_text in zip(views, text, strict=True)
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        kinds = view_kinds(views, kinds)
+        text = [kind in LIKE_TEXT for kind in kinds]
+        self._views = [
+            self.placed(sparse.csr_matrix(view, dtype=float) if is_text else dense(view))
+            for view, is_text in zip(self.scaled(views, kinds), text, strict=True)
         ]
-        cosine = text if self.metric == "auto" else [self.metric == "cosine"] * len(views)
-        self.members_ = np.column_stack(
-            [self._member(scaled, cosine, rng) for _ in range(self.n_members)]
-        )
-        incidence = sparse.csr_matrix(OneHotEncoder().fit_transform(self.members_))
-        self.embeddings_ = [transfer_cut(incidence, self.n_clusters)]
-        self.labels_ = kmeans(self.embeddings_[0], self.n_clusters, self.random_state)
-        return self
+        self._cosine = text if self.metric == "auto" else [self.metric == "cosine"] * len(views)
 
-    def _member(
-        self, views: list[mvbench.View], cosine: list[bool], rng: np.random.RandomState
-    ) -> np.ndarray:
+    def finish(self) -> None:
+        rng = check_random_state(self.random_state)
+        self.members_ = np.column_stack([self._member(rng) for _ in range(self.n_members)])
+        incidence = sparse.csr_matrix(OneHotEncoder().fit_transform(self.members_))
+        embedding = transfer_cut(incidence, self.n_clusters, self.device_)
+        self.embeddings_, self.labels_ = [to_host(embedding)], self.cluster(embedding)
+
+    def _member(self, rng: np.random.RandomState) -> np.ndarray:
+        views, cosine = self._views, self._cosine
         n_samples = views[0].shape[0]
         group = rng.permutation(len(views))[: rng.randint(1, len(views) + 1)]
         n_anchors = ceil(min(self.n_anchors, n_samples) / len(group))
@@ -136,10 +126,15 @@ class FastMICE(mvbench.Method):
             kept = max(ceil(rng.uniform(*self.feature_share) * width), 1)
             points = views[v][:, np.sort(rng.permutation(width)[:kept])]
             if cosine[v]:
-                points = normalize(points)
+                points = unit_rows(points)
             sample = points[rng.permutation(n_samples)[: SAMPLES_PER_ANCHOR * n_anchors]]
             anchors = kmeans_anchors(sample, n_anchors, rng, init="random", max_iter=ANCHOR_STEPS)
             graphs.append(anchor_graph(points, anchors, n_neighbors, cosine[v]))
         count = min(rng.randint(self.n_clusters, 2 * self.n_clusters + 1), n_samples)
-        embedding = transfer_cut(sparse.hstack(graphs, format="csr"), count)
+        embedding = transfer_cut(sparse.hstack(graphs, format="csr"), count, self.device_)
         return kmeans(embedding, count, rng.randint(2**31 - 1), n_init=1)
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        n_anchors = min(self.n_anchors, shape.n_samples)
+        rows = shape.n_samples + ANCHOR_STEPS * min(SAMPLES_PER_ANCHOR * n_anchors, shape.n_samples)
+        return self.n_members * n_anchors * rows * float(np.mean(shape.view_dims)) / 2

@@ -1,31 +1,32 @@
 """Graph-based multi-view clustering: a fused graph whose components are the clusters."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, laplacian
 from scipy.sparse.linalg import norm
-from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.kmeans import kmeans
+from mvbench.numerics.arrays import Array, place, row_squares, to_host
+from mvbench.numerics.neighbour_search import nearest_neighbours
 from mvbench.numerics.parameters import Count, Positive, Switch
 from mvbench.numerics.scaling import dense
 from mvbench.numerics.spectral import leading_eigenpairs
+from mvbench_methods.device_method import KMeansMethod
 
 
-def standardise_rows(view: np.ndarray) -> np.ndarray:
+def standardise_rows(view: Array) -> Array:
     """Z-score each sample. Of fewer than 3 features that would keep a sign at most."""
     if view.shape[1] < 3:
         return view
     # Shifting by a member first makes a constant row exactly zero.
     centred = view - view[:, :1]
     centred -= centred.mean(axis=1, keepdims=True)
-    deviations = centred.std(axis=1, ddof=1, keepdims=True)
-    return centred / np.where(deviations > 0, deviations, 1)
+    deviations = (row_squares(centred)[:, None] / (view.shape[1] - 1)) ** 0.5
+    return centred / (deviations + (deviations == 0))
 
 
 def project_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -47,12 +48,11 @@ def project_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 class Neighbourhoods:
     """Each sample's p + 1 nearest others in one view. The last only sets the scale of the rest."""
 
-    def __init__(self, view: np.ndarray, n_neighbors: int) -> None:
-        search = NearestNeighbors(n_neighbors=n_neighbors + 1, algorithm="brute")
-        distances, self.columns = search.fit(view).kneighbors()
+    def __init__(self, view: Array, n_neighbors: int) -> None:
+        self.columns, distances = map(to_host, nearest_neighbours(view, n_neighbors + 1))
         self.costs = distances**2
-        self.rows = np.broadcast_to(np.arange(len(view))[:, None], self.columns.shape)
-        self.rounding = 1e-12 * (np.square(view).sum(axis=1, keepdims=True) + self.costs[:, -1:])
+        self.rows = np.indices(self.columns.shape)[0]
+        self.rounding = 1e-12 * (to_host(row_squares(view))[:, None] + self.costs[:, -1:])
 
     def graph(self, pull: sparse.csr_matrix | None = None) -> sparse.csr_matrix:
         """s_ij = (e_i,p+1 − e_ij)₊ / Σ_h (e_i,p+1 − e_ih), where e_ij = ‖x_i − x_j‖² − pull_ij.
@@ -91,15 +91,15 @@ def fuse(
     return project_rows(target)
 
 
-def laplacian_embedding(graph: sparse.csr_matrix, count: int) -> np.ndarray:
+def laplacian_embedding(graph: sparse.csr_matrix, count: int, device: str = "cpu") -> np.ndarray:
     """The eigenvectors of the ``count`` smallest eigenvalues of the symmetrised Laplacian."""
     # Lanczos measures its error relative to the eigenvalue, so those near 0 are moved to 1.
     shifted = sparse.identity(graph.shape[0]) - laplacian((graph + graph.T) / 2)
-    return leading_eigenpairs(shifted, count)[1]
+    return to_host(leading_eigenpairs(place(shifted, device), count)[1])
 
 
-@dataclass(eq=False, repr=False)
-class GMC(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class GMC(KMeansMethod):
     """Learns a graph S_v per view, weights w_v, and a fused graph U with k connected components.
 
     min Σ_v [Σ_ij ‖x_i^v − x_j^v‖² s_ij^v + β Σ_i ‖s_i^v‖² + w_v ‖U − S_v‖²_F] + 2λ tr(Fᵀ L_U F)
@@ -116,28 +116,23 @@ class GMC(mvbench.StagedMethod):
         "n_neighbors": [5, 10, 15, 20, 30],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     n_neighbors: Count = 15
     penalty: Positive = 1.0
     max_rounds: Count = 20
     standardise: Switch = True
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        n_samples = views[0].shape[0]
-        if n_samples < (needed := max(3, self.n_clusters)):
+        if (n_samples := views[0].shape[0]) < 3:
             raise mvbench.UnsupportedError(
-                f"gmc needs at least {needed} samples here, and the data has {n_samples}"
+                f"gmc needs at least 3 samples, and the data has {n_samples}"
             )
-        tables = (
-            standardise_rows(view) if self.standardise else view for view in map(dense, views)
-        )
+        tables = (self.placed(dense(view)) for view in views)
+        tables = (standardise_rows(table) if self.standardise else table for table in tables)
         near = [Neighbourhoods(table, min(self.n_neighbors, n_samples - 2)) for table in tables]
         spare = normalize(sum(view.matrix(np.ones(view.costs.shape)) for view in near), "l1")
 
         fused = normalize(mean_graph([view.graph() for view in near], spare), "l1")
-        embedding = laplacian_embedding(fused, self.n_clusters)
+        embedding = laplacian_embedding(fused, self.n_clusters, self.device_)
         weights, penalty = np.full(len(views), 1 / len(views)), self.penalty
         self.history_: dict[str, list[float]] = {"penalty": [], "components": []}
         for _ in range(self.max_rounds):
@@ -151,7 +146,7 @@ class GMC(mvbench.StagedMethod):
                 # Any k of the components would do as eigenvectors, so the last ones are kept.
                 penalty /= 2
                 continue
-            embedding = laplacian_embedding(fused, self.n_clusters)
+            embedding = laplacian_embedding(fused, self.n_clusters, self.device_)
             if found == self.n_clusters:
                 break
             penalty *= 2
@@ -160,7 +155,4 @@ class GMC(mvbench.StagedMethod):
         self.converged_, self._components = found == self.n_clusters, components
 
     def finish(self) -> None:
-        if self.converged_:
-            self.labels_ = self._components
-        else:
-            self.labels_ = kmeans(self.embeddings_[0], self.n_clusters, self.random_state)
+        self.labels_ = self._components if self.converged_ else self.cluster(self.embeddings_[0])

@@ -1,50 +1,62 @@
-"""A view's kernel matrix, and its leading eigenvectors."""
+"""A view's distances, its kernel matrix, and that matrix's leading eigenvectors."""
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
-from sklearn.utils.extmath import safe_sparse_dot, svd_flip
 
-from mvbench.data import View
-from mvbench.numerics.spectral import leading_eigenpairs
-
-#: With fewer samples per eigenvector than this, a dense solver is faster than Lanczos.
-SAMPLES_PER_VECTOR = 20
+from mvbench.numerics import arrays
+from mvbench.numerics.arrays import Array, as_type, like, namespace, to_host
+from mvbench.numerics.spectral import eigenpairs, leading_eigenpairs
 
 
-def _noise(matrix: np.ndarray) -> float:
+def _noise(matrix: Array) -> float:
     """The share of a matrix's scale below which a result is rounding error."""
-    return 100 * float(np.finfo(matrix.dtype).eps)
+    return 100 * float(namespace(matrix).finfo(matrix.dtype).eps)
 
 
-def gaussian_kernel(view: View, width: float = 1.0, dtype: type = np.float64) -> np.ndarray:
-    """exp(−‖x_i − x_j‖² / 2σ²), where σ is ``width`` times the median of all n² distances."""
-    # Distances come from inner products, in which a large common offset would drown them.
-    points = view if sparse.issparse(view) else view - np.median(view[:101], axis=0)
-    points = (points / (abs(points).max() or 1.0)).astype(dtype)
-    # These become −½ ‖x_i − x_j‖².
-    kernel = safe_sparse_dot(points, points.T, dense_output=True)
-    halves = kernel.diagonal() / 2
-    kernel -= halves
-    kernel -= halves[:, None]
-    noise = -_noise(kernel) * np.median(halves)
-    if (middle := _median(kernel.ravel())) >= noise:
-        # Most rows are equal.
-        if not (apart := kernel[kernel < -_noise(kernel) * halves.max()]).size:
-            return np.ones_like(kernel)
-        middle = _median(apart)
-    kernel *= -0.5 / width**2 / middle
+def squared_distances(view: Array, dtype: str = "float64") -> Array:
+    """Between all rows, up to one factor, and exactly 0 between duplicates."""
+    xp, points = namespace(view), arrays.floating(view)
+    if not arrays.is_sparse(points):
+        # Distances come from inner products, in which a large common offset would drown them.
+        points = points - like(np.median(to_host(points[:101]), axis=0), points)
+    lengths = arrays.row_squares(points) ** 0.5
+    factors = xp.full_like(lengths, 1 / (float(lengths.max()) or 1.0))
+    points = as_type(arrays.scaled_rows(points, factors), getattr(xp, dtype))
+    squares = arrays.products(points, points)
+    halves = squares.diagonal() / 2
+    squares -= halves
+    squares -= halves[:, None]
+    squares *= -2
+    squares[squares <= 2 * _noise(squares) * halves] = 0
+    return squares
+
+
+def gaussian_kernel(view: Array, width: float = 1.0, dtype: str = "float64") -> Array:
+    """exp(−‖x_i − x_j‖² / 2σ²), where σ is ``width`` times the median of all n² distances.
+
+    If most rows are equal, it is the median of the other distances.
+    """
+    kernel = squared_distances(view, dtype)
+    median = _median_root(kernel.reshape(-1)) or _median_root(kernel[kernel > 0]) or 1.0
+    kernel *= -0.5 / (width * median) ** 2
     # The floor keeps subnormal numbers out, with which products are slow.
-    return np.exp(np.clip(kernel, -50, 0, out=kernel), out=kernel)
+    kernel[kernel < -50] = -50
+    return namespace(kernel).exp(kernel, out=kernel)
 
 
-def _median(values: np.ndarray) -> float:
-    """The lower of two middle values, which takes one partition where their mean takes two."""
-    position = (len(values) - 1) // 2
-    return float(np.partition(values, position)[position])
+def _median_root(squares: Array) -> float:
+    if not (size := len(squares)):
+        return 0.0
+    ranked = arrays.partitioned(squares, size // 2)
+    return (float(ranked[: (size + 1) // 2].max()) ** 0.5 + float(ranked[size // 2]) ** 0.5) / 2
 
 
-def standardise_kernel(kernel: np.ndarray) -> np.ndarray:
+def given_kernel(view: Array, dtype: str = "float64") -> Array:
+    """A view that is a kernel already, as a dense copy with entries up to 1."""
+    kernel = arrays.as_dense(view)
+    return as_type(kernel / (float(abs(kernel).max()) or 1.0), getattr(namespace(view), dtype))
+
+
+def standardise_kernel(kernel: Array) -> Array:
     """Centre a kernel of entries up to 1, and scale it to a unit diagonal, in place.
 
     A sample that lies at the centre, as all do in a constant view, gets a row of zeros.
@@ -54,31 +66,36 @@ def standardise_kernel(kernel: np.ndarray) -> np.ndarray:
     kernel -= means
     kernel -= means[:, None]
     squares = kernel.diagonal()
-    inverse_roots = np.where(squares > _noise(kernel), squares, np.inf) ** -0.5
+    inverse_roots = namespace(kernel).where(squares > _noise(kernel), squares, np.inf) ** -0.5
     kernel *= inverse_roots
     kernel *= inverse_roots[:, None]
     return kernel
 
 
-def leading_vectors(kernel: np.ndarray, count: int) -> np.ndarray:
-    """That many eigenvectors, with their largest entries positive, and zeros beyond the rank."""
-    padded = np.zeros((len(kernel), count))
+def leading_vectors(kernel: Array, count: int) -> Array:
+    """That many eigenvectors in double precision, and zeros beyond the rank."""
+    padded = arrays.zeros((len(kernel), count), kernel, namespace(kernel).float64)
     if kernel.diagonal().any():
-        values, vectors = _eigenpairs(kernel, count)
-        kept = np.argsort(-values, kind="stable")[: sum(values > _noise(kernel) * values.max())]
-        padded[:, : len(kept)] = svd_flip(vectors[:, kept], None)[0]
+        values, vectors = leading_eigenpairs(kernel, count)
+        padded[:, : len(values)] = vectors * (values > _noise(kernel) * values[0])
     return padded
 
 
-def _eigenpairs(kernel: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    if len(kernel) < SAMPLES_PER_VECTOR * count:
-        return leading_eigenpairs(kernel, count)
-    # Lanczos's time goes into reading the matrix, and this product reads only one triangle.
-    product, columns = linalg.get_blas_funcs("symv", [kernel]), np.asfortranarray(kernel.T)
-    operator = LinearOperator(kernel.shape, lambda x: product(1, columns, x), dtype=kernel.dtype)
-    start = np.random.RandomState(0).normal(size=len(kernel)).astype(kernel.dtype)
-    try:
-        return eigsh(operator, count, which="LA", v0=start, tol=_noise(kernel) ** 0.75, maxiter=100)
-    except ArpackError:
-        # A narrow kernel has eigenvalues too close for Lanczos to tell apart.
-        return leading_eigenpairs(kernel, count)
+def span_coordinates(points: Array) -> Array:
+    """Dense rows in a basis of their span, its longest axis first. No inner product changes."""
+    wide = points.shape[1] > len(points)
+    values, vectors = eigenpairs(points @ points.T if wide else points.T @ points)
+    rank = int((values > max(points.shape) * np.finfo(float).eps * values[0]).sum())
+    rows = vectors[:, :rank] * values[:rank] ** 0.5 if wide else points @ vectors[:, :rank]
+    # Rounding would give an all-zero sample a direction.
+    return rows * (points != 0).any(axis=1, keepdims=True)
+
+
+def add_among(total: Array, has: np.ndarray, block: Array) -> None:
+    """Add a matrix over the samples that have a view to one over all samples."""
+    if has.all():
+        total += block
+        return
+    rows = like(np.flatnonzero(has), total)
+    for part in arrays.row_blocks(block, len(rows)):
+        total[rows[part, None], rows] += block[part]

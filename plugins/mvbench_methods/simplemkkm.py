@@ -1,33 +1,45 @@
 """Simple multiple kernel k-means."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.optimize import LinearConstraint, minimize
-from sklearn.metrics.pairwise import cosine_similarity
-from sklearn.preprocessing import normalize
 
 import mvbench
-from mvbench.numerics.kmeans import check_cluster_count, kmeans
-from mvbench.numerics.parameters import Count, Positive, Switch
-from mvbench.numerics.scaling import scale_view
-from mvbench_methods.kernels import gaussian_kernel, leading_vectors, standardise_kernel
+from mvbench.numerics.arrays import (
+    Array,
+    as_type,
+    like,
+    namespace,
+    products,
+    to_host,
+    unit_rows,
+    zeros,
+)
+from mvbench.numerics.parameters import Positive
+from mvbench.numerics.scaling import view_kinds
+from mvbench_methods.device_method import Kinds, ScalingMethod
+from mvbench_methods.kernels import (
+    gaussian_kernel,
+    given_kernel,
+    leading_vectors,
+    standardise_kernel,
+)
 
 
-def alignments(
-    kernels: np.ndarray, weights: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
+def alignments(kernels: Array, weights: np.ndarray, count: int) -> tuple[Array, np.ndarray]:
     """H, the leading eigenvectors of Σ_v γ_v² K_v, and t_v = tr(Hᵀ K_v H)."""
-    basis = leading_vectors(np.tensordot(weights**2, kernels, 1), count)
-    return basis, np.einsum("vnk,nk->v", kernels @ basis, basis)
+    mixture = like(weights**2, kernels) @ kernels.reshape(len(kernels), -1)
+    basis = leading_vectors(mixture.reshape(kernels.shape[1:]), count)
+    return basis, to_host((kernels @ basis * basis).sum(axis=(1, 2)))
 
 
-def kernel_weights(kernels: np.ndarray, count: int, tol: float) -> np.ndarray:
+def kernel_weights(kernels: Array, count: int, tol: float) -> np.ndarray:
     """The γ on the simplex that minimises J = Σ_v γ_v² t_v, whose gradient is 2 γ_v t_v."""
     n_views, n_samples, _ = kernels.shape
     # A constant view's kernel is zero, and all the weight on it would make J zero.
-    varied = np.array([kernel.any() for kernel in kernels])
+    varied = np.array([bool(kernel.any()) for kernel in kernels])
     start = varied / max(varied.sum(), 1)
     if varied.sum() < 2:
         return start
@@ -44,8 +56,8 @@ def kernel_weights(kernels: np.ndarray, count: int, tol: float) -> np.ndarray:
     ).x
 
 
-@dataclass(eq=False, repr=False)
-class SimpleMKKM(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class SimpleMKKM(ScalingMethod):
     """Kernel k-means on the mixture of the views' kernels that is hardest to cluster.
 
     min_γ max_H tr(Hᵀ (Σ_v γ_v² K_v) H), with γ on the simplex and H n × k and orthonormal.
@@ -55,7 +67,6 @@ class SimpleMKKM(mvbench.StagedMethod):
 
     name = "simplemkkm"
     citation = "Liu, SimpleMKKM: simple multiple kernel k-means, IEEE TPAMI, 2022"
-    accepts_sparse = True
     quick_params: ClassVar[dict[str, Any]] = {"tol": 1e-4}
     search_space: ClassVar[dict[str, Any]] = {
         "scale": [False],
@@ -63,32 +74,31 @@ class SimpleMKKM(mvbench.StagedMethod):
         "width": [0.5, 1.0, 2.0],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     kernel: Literal["gaussian", "cosine"] = "gaussian"
     #: Of a Gaussian kernel, in median distances.
     width: Positive = 1.0
     tol: Positive = 1e-9
-    #: Whether views get the baselines' scaling.
-    scale: Switch = True
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        n_samples = views[0].shape[0]
-        check_cluster_count(n_samples, self.n_clusters)
-        kernels = np.empty((len(views), n_samples, n_samples))
-        for v, view in enumerate(views):
-            kernels[v] = self._kernel(scale_view(view) if self.scale else view)
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        kinds, n_samples = view_kinds(views, kinds), views[0].shape[0]
+        tables = list(map(self.placed, self.scaled(views, kinds)))
+        kernels = zeros((len(views), n_samples, n_samples), tables[0], namespace(tables[0]).float64)
+        for v, (table, kind) in enumerate(zip(tables, kinds, strict=True)):
+            kernel = given_kernel(table) if kind == "kernel" else self._kernel(table)
+            kernels[v] = standardise_kernel(kernel)
         self.view_weights_ = kernel_weights(kernels, self.n_clusters, self.tol)
-        self.embeddings_ = [normalize(alignments(kernels, self.view_weights_, self.n_clusters)[0])]
+        basis = alignments(kernels, self.view_weights_, self.n_clusters)[0]
+        self.embeddings_ = [to_host(unit_rows(basis))]
 
-    def _kernel(self, view: mvbench.View) -> np.ndarray:
-        if self.kernel == "cosine":
-            return standardise_kernel(cosine_similarity(view))
-        return standardise_kernel(gaussian_kernel(view, self.width))
+    def _kernel(self, view: Array) -> Array:
+        if self.kernel == "gaussian":
+            return gaussian_kernel(view, self.width)
+        directions = unit_rows(as_type(view, namespace(view).float64))
+        return products(directions, directions)
 
-    def finish(self) -> None:
-        self.labels_ = kmeans(self.embeddings_[0], self.n_clusters, self.random_state)
+    def work(self, shape: mvbench.DataShape) -> float:
+        # Ten eigenproblems of a hundred products each, which wait for memory.
+        return shape.n_samples**2 * (sum(shape.view_dims) + 5000)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # A kernel per view, their mixture, and two working copies.

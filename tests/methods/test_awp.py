@@ -22,7 +22,7 @@ def test_rotated_indicators_give_their_partition_at_the_least_residual():
     truth = np.repeat(range(3), sizes)
     bases = np.eye(3)[truth] / np.sqrt(sizes) @ ortho_group.rvs(3, 2, random_state=0)
     model = AWP(3, random_state=0)
-    model.embeddings_ = list(bases)
+    model.embeddings_, model.device_ = list(bases), "cpu"
     model.finish()
     assert adjusted_rand_score(truth, model.labels_) == 1
     assert model.history_["objective"][-1] == pytest.approx(2 * np.sqrt(2**2 + 3**2 + 4**2))

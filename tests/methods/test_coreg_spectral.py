@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 from scipy.io import loadmat
-from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
 import mvbench
+from mvbench.numerics.spectral import normalise_affinity
 from mvbench_methods import coreg_spectral
-from mvbench_methods.coreg_spectral import CoregSpectral, leading_subspace, normalised_kernel
+from mvbench_methods.coreg_spectral import CoregSpectral, pulled
+from mvbench_methods.kernels import gaussian_kernel
 from tests.support.blobs import blobs
 from tests.support.real_data import data_file
 
@@ -26,23 +27,8 @@ def stories():
     return [sparse.csr_matrix(file[name], dtype=float) for name in ("bbc", "guardian", "reuters")]
 
 
-def test_kernel_follows_its_definition_despite_an_offset():
-    points = blobs(30)[0][0]
-    distances = cdist(points, points)
-    kernel = np.exp(-(distances**2) / (2 * np.median(distances) ** 2))
-    expected = kernel / np.sqrt(np.outer(kernel.sum(axis=0), kernel.sum(axis=0)))
-    for view in (points, points + 1e7, sparse.csr_matrix(points)):
-        np.testing.assert_allclose(normalised_kernel(view), expected, atol=1e-8)
-
-
-def test_kernel_has_a_width_when_most_rows_are_equal():
-    kernel = normalised_kernel(np.array([[0.0]] * 9 + [[2.0]]))
-    assert 0 < kernel[0, -1] < kernel[0, 1]
-    np.testing.assert_allclose(normalised_kernel(np.full((4, 2), 0.1)), 0.25)
-
-
 def test_reference_eigenvalues(stories):
-    values = linalg.eigvalsh(normalised_kernel(stories[0]))[::-1][:6]
+    values = linalg.eigvalsh(normalise_affinity(gaussian_kernel(stories[0])))[::-1][:6]
     np.testing.assert_allclose(values, [1, 0.0252, 0.0196, 0.0175, 0.0151, 0.0141], atol=5e-5)
 
 
@@ -71,10 +57,10 @@ def test_objective_never_falls(seed, variant, coupling, n_views):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("coupling", [0.01, 0.5])
-def test_iterative_solver_agrees_with_the_dense_one(monkeypatch, variant, coupling):
+def test_single_precision_agrees_with_double(monkeypatch, variant, coupling):
     views, _ = blobs(120, (8, 6, 5), noise=4)
     exact = lone_fit(views, variant=variant, coupling=coupling)
-    monkeypatch.setattr(coreg_spectral, "DENSE_LIMIT", 0)
+    monkeypatch.setattr(coreg_spectral, "DOUBLE_UP_TO", 0)
     fast = lone_fit(views, variant=variant, coupling=coupling)
     np.testing.assert_allclose(fast.history_["objective"], exact.history_["objective"], atol=1e-5)
     assert linalg.subspace_angles(fast.embeddings_[0], exact.embeddings_[0]).max() < 1e-3
@@ -85,12 +71,12 @@ def test_repeated_eigenvalues_are_all_found(size):
     rng = np.random.RandomState(0)
     kernel = np.full((size, size), 1 / size)
     pull = linalg.qr(np.c_[np.ones(size), rng.normal(size=(size, 3))], mode="economic")[0]
-    found = leading_subspace(kernel, pull, rng.normal(size=(size, 4)))
+    found = pulled(kernel, pull, rng.normal(size=(size, 4)))
     np.testing.assert_allclose(found @ found.T, pull @ pull.T, atol=1e-6)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_constant_view_in_the_iterative_solver(variant):
+def test_a_constant_view_in_single_precision(variant):
     views, labels = blobs(450)
     model = lone_fit([*views, np.ones((450, 2))], variant=variant)
     assert adjusted_rand_score(labels, model.labels_) > 0.95

@@ -102,6 +102,10 @@ def test_the_basis_is_the_pseudo_inverses_however_alike_the_codes(gap):
     np.testing.assert_allclose(best_basis(data, codes), expected, rtol=1e-7)
 
 
+def leading(data, rank):
+    return np.linalg.svd(data)[2][:rank]
+
+
 def residual(data, codes):
     return np.linalg.norm(data - best_basis(data, codes) @ codes)
 
@@ -110,13 +114,14 @@ def residual(data, codes):
 def test_on_positive_data_the_start_is_as_good_as_the_svd(seed, rank):
     data = np.random.RandomState(seed).uniform(size=(7, 20))
     tail = np.linalg.svd(data, compute_uv=False)[rank:]
-    assert residual(data, initial_codes(data, rank)) == pytest.approx(np.linalg.norm(tail))
+    codes = initial_codes(leading(data, rank))
+    assert residual(data, codes) == pytest.approx(np.linalg.norm(tail))
 
 
 @given(st.integers(0, 1000), st.integers(1, 5))
 def test_updates_keep_the_codes_non_negative_and_never_worsen_the_fit(seed, rank):
     data = np.random.RandomState(seed).normal(size=(7, 20))
-    stages = [semi_nmf(data, rank, iterations) for iterations in (0, 1, 5)]
+    stages = [semi_nmf(data, leading(data, rank), iterations) for iterations in (0, 1, 5)]
     assert all((codes >= 0).all() for codes in stages)
     assert all(residual(data, b) <= residual(data, a) + 1e-9 for a, b in pairwise(stages))
 

@@ -6,16 +6,22 @@ from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import KernelCenterer
 
-from mvbench_methods.kernels import gaussian_kernel, leading_vectors, standardise_kernel
+from mvbench_methods.kernels import (
+    gaussian_kernel,
+    leading_vectors,
+    span_coordinates,
+    standardise_kernel,
+)
 from mvbench_methods.procrustes import polar
 from tests.support.blobs import blobs
 
-both_precisions = pytest.mark.parametrize("dtype", [np.float64, np.float32])
+both_precisions = pytest.mark.parametrize("dtype", ["float64", "float32"])
 
 
 @both_precisions
-def test_the_kernel_follows_its_definition_in_any_units(dtype):
-    points = blobs(31, noise=2)[0][0]
+@pytest.mark.parametrize("size", [4, 5, 30, 31])
+def test_the_kernel_follows_its_definition_in_any_units(dtype, size):
+    points = blobs(size, noise=2)[0][0]
     distances = cdist(points, points)
     expected = np.exp(-(distances**2) / (2 * (0.5 * np.median(distances)) ** 2))
     for view in (points, points + 1e7, points * 1e30, points / 1e30, sparse.csr_matrix(points)):
@@ -66,3 +72,12 @@ def test_coinciding_eigenvalues_are_found_and_the_vectors_repeat(dtype, width):
 def test_polar_is_scipys(seed, rows, columns):
     matrix = np.random.RandomState(seed).normal(size=(rows, columns))
     np.testing.assert_allclose(polar(matrix), linalg.polar(matrix)[0], atol=1e-9)
+
+
+@given(st.integers(0, 999), st.integers(1, 4), st.sampled_from([5, 30]))
+def test_coordinates_in_the_span_keep_every_inner_product(seed, rank, width):
+    rng = np.random.RandomState(seed)
+    points = rng.normal(size=(12, rank)) @ rng.normal(size=(rank, width))
+    found = span_coordinates(points)
+    assert found.shape == (12, rank)
+    np.testing.assert_allclose(found @ found.T, points @ points.T, atol=1e-10)

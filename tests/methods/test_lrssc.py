@@ -1,20 +1,16 @@
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import loadmat
-from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import mvbench
 from mvbench_datasets.three_sources import STORIES, BbcGuardian
 from mvbench_methods.lrssc import LRSSC, STORY_LENGTH, VARIANTS
-from mvbench_methods.lrssc.solver import gaussian_gram, shrink_singular_values
+from mvbench_methods.lrssc.solver import shrink_singular_values
 from tests.support.blobs import blobs
-from tests.support.gpu import needs_gpu
-from tests.support.meta_device import StrictMeta
 from tests.support.real_data import data_file, golden_file, load_real
 
 #: Variant → iterations, and the affinity's norm for two and three views, from the authors' code.
@@ -126,17 +122,8 @@ def test_the_shortcuts_equal_a_direct_transcription(rule, form):
 def test_shrinking_equals_the_svd_formula(seed, rank, threshold):
     left, right = np.random.RandomState(seed).normal(size=(2, 8, rank))
     matrix = left @ right.T
-    found = shrink_singular_values(torch.tensor(matrix), threshold).numpy()
+    found = shrink_singular_values(matrix, threshold)
     np.testing.assert_allclose(found, svt(matrix, threshold), atol=1e-9)
-
-
-@pytest.mark.parametrize("n_samples", [4, 5, 40])
-def test_the_kernel_width_is_a_multiple_of_the_median_distance(n_samples):
-    points = 1e6 + np.random.RandomState(0).normal(size=(n_samples, 3))
-    distances = cdist(points, points)
-    factor = gaussian_gram(torch.tensor(points), 2.0).factor.numpy()
-    expected = np.exp(-0.5 * (distances / (2 * np.median(distances))) ** 2)
-    np.testing.assert_allclose(factor @ factor.T, expected, atol=1e-10)
 
 
 def test_all_variants_adds_candidates_and_keeps_the_answer():
@@ -180,27 +167,3 @@ def test_views_too_short_for_the_weights_are_brought_to_the_length_of_a_story():
     model = fit([1e-3 * views[0], 1e-5 * views[1]])
     np.testing.assert_allclose(model.affinity_matrix_, fit(lifted).affinity_matrix_, atol=1e-10)
     assert adjusted_rand_score(truth, model.labels_) == 1
-
-
-@pytest.mark.parametrize(
-    "params",
-    [
-        {"all_variants": True},
-        {"form": "exact", "centroid_rule": "released"},
-        {"mixed_precision": True},
-    ],
-    ids=str,
-)
-def test_every_variant_stays_on_the_device(params):
-    with StrictMeta() as mode:
-        fit(blobs(12, (5, 20))[0], device="meta", max_iter=2, n_init=1, **params)
-    assert mode.meta_operations
-
-
-@needs_gpu
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_a_gpu_gives_the_affinity_of_the_cpu(variant):
-    views, _ = blobs(widths=(8, 80))
-    cpu, gpu = (fit(views, variant=variant, device=device) for device in ("cpu", "cuda"))
-    assert gpu.n_iter_ == cpu.n_iter_
-    np.testing.assert_allclose(gpu.affinity_matrix_, cpu.affinity_matrix_, atol=1e-8)

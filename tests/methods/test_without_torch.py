@@ -24,11 +24,9 @@ shape = mvbench.DataShape(60, (8, 6), 3)
 views = [np.random.RandomState(0).rand(60, width) for width in shape.view_dims]
 for owner in mvbench_methods():
     model = owner(**owner.quick_params)
-    if has_device := "device" in model.get_params():
-        model.set_params(device="cpu")
     model = pickle.loads(pickle.dumps(model))
     model.memory_bytes(shape), model.remark(shape), model.precision_in_use(), model.shares_seeds()
-    if not has_device:
+    if not isinstance(model, mvbench.Network):
         after_import(owner, "cpu")
         model.fit_predict(views)
     without_torch(owner.name)

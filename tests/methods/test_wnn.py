@@ -9,9 +9,10 @@ from sklearn.preprocessing import normalize
 from sknetwork.clustering import get_modularity
 
 import mvbench
+from mvbench.numerics import arrays
 from mvbench.selection.registry import Registry
 from mvbench_datasets.single_cells import CitePbmc
-from mvbench_methods.wnn import WNN, neighbours
+from mvbench_methods.wnn import WNN
 from mvbench_methods.wnn.communities import Communities
 from tests.support.blobs import blobs
 from tests.support.real_data import load_real
@@ -40,16 +41,16 @@ def plain_wnn(views, count, n_candidates):
 
 
 @settings(max_examples=10)
-@given(st.integers(2, 3), st.integers(3, 10), st.integers(11, 60))
+@given(st.integers(2, 3), st.integers(3, 10), st.integers(11, 90))
 def test_weights_neighbours_and_edges_follow_the_formulas(n_views, count, n_candidates):
-    views = blobs(40, range(5, 5 + n_views), noise=3, seed=count)[0]
+    views = blobs(70, range(5, 5 + n_views), noise=3, seed=count)[0]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(neighbours, "BLOCK_SIZE", 1)
+        patch.setattr(arrays, "CPU_BLOCK", 1)
         model = WNN(None, n_neighbors=count, n_candidates=n_candidates, n_init=1).fit(views)
     weights, kept = zip(*plain_wnn(views, count, n_candidates), strict=True)
     np.testing.assert_allclose(model.cell_weights_, weights, atol=1e-6)
     assert list(map(set, model.neighbors_)) == list(kept)
-    jaccard = np.array([[len(a & b) / len(a | b) for a in kept] for b in kept]) - np.eye(40)
+    jaccard = np.array([[len(a & b) / len(a | b) for a in kept] for b in kept]) - np.eye(70)
     np.testing.assert_allclose(model.graph_.toarray(), jaccard * (jaccard >= 1 / 15))
 
 

@@ -11,6 +11,7 @@ from scipy.stats import loguniform
 import mvbench
 from mvbench.engine import Batch, Optimiser, Stage, Terms
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Share, Switch, Widths
+from mvbench_methods.device_method import Kinds
 from mvbench_methods.rcc.graph import SCALING_DEVELOPED_ON, Graph, Scaling, concatenate
 
 if TYPE_CHECKING:
@@ -131,8 +132,8 @@ class CPAC(mvbench.Network):
             terms["dual"] = -(u.multipliers[ends] * (moved - codes)).sum() / width
         return {name: term / len(edges) for name, term in terms.items()}
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        self._points = concatenate(views, self.scaling, self.n_components)
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        self._points = concatenate(views, self.scaling, self.n_components, kinds)
         super().prepare([self._points])
 
     def stages(self, rng: np.random.RandomState) -> Iterator[Stage | tuple[Stage, ...]]:

@@ -1,40 +1,39 @@
 """Multi-view clustering by deep matrix factorisation."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import linalg, sparse
 from scipy.special import softmax
 from scipy.stats import loguniform
-from sklearn.metrics import pairwise_distances_chunked
-from sklearn.preprocessing import normalize
 
 import mvbench
 from mvbench import PerCluster
+from mvbench.numerics import arrays
+from mvbench.numerics.arrays import Array, inner, like, namespace, unit_rows
 from mvbench.numerics.graphs import neighbour_distances
-from mvbench.numerics.kmeans import kmeans
-from mvbench.numerics.parameters import (
-    Count,
-    CountOrZero,
-    Positive,
-    Switch,
-    Weight,
-    Widths,
-)
+from mvbench.numerics.parameters import Count, CountOrZero, Positive, Switch, Weight, Widths
 from mvbench.numerics.scaling import dense
 from mvbench.numerics.spectral import normalise_affinity, spectral_embedding
-from mvbench_methods.dmf.factorisation import EPSILON, best_basis, gradient_parts, semi_nmf
+from mvbench_methods.device_method import KMeansMethod
+from mvbench_methods.dmf.factorisation import (
+    EPSILON,
+    best_basis,
+    gradient_parts,
+    semi_nmf,
+    squared_error,
+)
+from mvbench_methods.kernels import span_coordinates
 
 SMALLEST_DIVISOR = 1e-10
 #: A layer's codes have all but two singular values equal, so rounding would pick the next start.
 TILT = 1e-5
 
 
-@dataclass(eq=False, repr=False)
-class DMF(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class DMF(KMeansMethod):
     """Spectral clustering of the top layer of a deep semi-NMF of every view.
 
     min Σ_v α_v^γ (‖X_v − Z_v1 … Z_vm H‖² + β tr(H L_v Hᵀ)),  H ≥ 0,  α ≥ 0,  Σ α_v = 1
@@ -45,7 +44,6 @@ class DMF(mvbench.StagedMethod):
 
     name = "dmf"
     citation = "Zhao, Ding and Fu, Multi-view clustering via deep matrix factorization, AAAI 2017"
-    accepts_sparse = True
     quick_params: ClassVar[dict[str, Any]] = {"pretrain_iter": 10, "max_iter": 30, "n_init": 3}
     developed_on = ("bbc-guardian", "msrc-v1")
     search_space: ClassVar[dict[str, Any]] = {
@@ -56,9 +54,6 @@ class DMF(mvbench.StagedMethod):
         "n_neighbors": [5, 10, 20],
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     layers: Widths = (100, 50)
     shared: Switch = False
     #: γ.
@@ -76,8 +71,9 @@ class DMF(mvbench.StagedMethod):
 
     def prepare(self, views: list[mvbench.View]) -> None:
         self._check_settings()
-        points = [normalize(view) if self.scale else view for view in map(dense, views)]
-        data = [_coordinates(view) for view in points]
+        tables = (self.placed(dense(view)) for view in views)
+        points = [span_coordinates(unit_rows(table) if self.scale else table) for table in tables]
+        data = [table.T for table in points]
         ranks = [len(matrix) for matrix in data]
         if min(ranks) < 2:
             raise mvbench.UnsupportedError(
@@ -88,15 +84,18 @@ class DMF(mvbench.StagedMethod):
         graphs = [heat_graph(view, self.n_neighbors, _mean_distance(view)) for view in points]
         codes = self._fine_tune(data, graphs, list(map(self._pretrain, data, self.layers_)))
 
-        self.embeddings_ = [matrix.T for matrix in (codes[-1:] if self.shared else codes)]
-        self._spectra = list(map(self._embed, self.embeddings_))
+        found = [matrix.T for matrix in (codes[-1:] if self.shared else codes)]
+        self.embeddings_ = list(map(arrays.to_host, found))
+        self._spectra = list(map(self._embed, found))
 
     def finish(self) -> None:
-        *others, self.labels_ = (
-            kmeans(points, self.n_clusters, self.random_state, self.n_init)
-            for points in self._spectra
-        )
+        *others, self.labels_ = (self.cluster(points, self.n_init) for points in self._spectra)
         self.candidates_ = {f"view {i + 1}": labels for i, labels in enumerate(others)}
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        n = shape.n_samples
+        columns = 3 * (self.pretrain_iter + self.max_iter) * max(self.layers, default=0)
+        return sum(n * min(n, d) * (n + d + columns) for d in shape.view_dims)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         n, widths = shape.n_samples, shape.view_dims
@@ -115,44 +114,43 @@ class DMF(mvbench.StagedMethod):
                 f"{self.name}: weight_exponent=1 is not valid: the view weights divide by 1 − γ."
             )
 
-    def _pretrain(self, matrix: np.ndarray, layers: Sequence[int]) -> np.ndarray:
+    def _pretrain(self, matrix: Array, layers: Sequence[int]) -> Array:
         for depth, size in enumerate(layers):
-            tilt = TILT if depth else 0.0
-            matrix = semi_nmf(matrix, size, self.pretrain_iter, tilt, self.flat_start)
+            # The first layer's rows are orthogonal, and the longest come first.
+            vectors = _tilted_vectors(matrix) if depth else unit_rows(matrix[:size])
+            matrix = semi_nmf(matrix, vectors[:size], self.pretrain_iter, self.flat_start)
         return matrix
 
-    def _fine_tune(
-        self, data: list[np.ndarray], graphs: list[sparse.csr_matrix], codes: list[np.ndarray]
-    ) -> list[np.ndarray]:
+    def _fine_tune(self, data: list[Array], graphs: list[Array], codes: list[Array]) -> list[Array]:
         beta, gamma = self.graph_weight, self.weight_exponent
-        degrees = [np.ravel(graph.sum(axis=1)) for graph in graphs]
+        degrees = [like(np.ravel(arrays.to_host(graph).sum(axis=1)), graph) for graph in graphs]
         if self.shared:
-            codes = [np.mean(codes, axis=0)] * len(codes)
+            codes = [sum(codes) / len(codes)] * len(codes)
         self.view_weights_ = np.full(len(data), 1 / len(data))
         self.history_: dict[str, list[float]] = {"objective": []}
         for _ in range(self.max_iter):
             # Updating Z_1 … Z_m in turn leaves their product at X H†, whatever they held before.
-            bases = list(map(best_basis, data, codes))
-            weights = self.view_weights_**gamma
-            all_up, all_down = np.zeros_like(codes[0]), np.zeros_like(codes[0])
-            for v, (basis, before) in enumerate(zip(bases, codes, strict=True)):
-                projected, gram = basis.T @ data[v], basis.T @ basis
+            bases = zip(map(best_basis, data, codes), data, strict=True)
+            products = [(basis.T @ x, basis.T @ basis) for basis, x in bases]
+            weights = (self.view_weights_**gamma).tolist()
+            all_up, all_down = 0 * codes[0], 0 * codes[0]
+            for v, ((projected, gram), before) in enumerate(zip(products, codes, strict=True)):
                 up, down = gradient_parts(projected, gram, before)
                 if not self.shared:
-                    codes[v] = before * np.sqrt(up / np.maximum(down, SMALLEST_DIVISOR))
+                    codes[v] = before * (up / down.clip(min=SMALLEST_DIVISOR)) ** 0.5
                     up, down = gradient_parts(projected, gram, codes[v])
                 all_up += weights[v] * (up + beta * (before @ graphs[v]))
                 down += beta * before * degrees[v]
-                all_down += weights[v] * np.maximum(down, SMALLEST_DIVISOR)
-            step = np.sqrt(all_up / all_down)
+                all_down += weights[v] * down.clip(min=SMALLEST_DIVISOR)
+            step = (all_up / all_down) ** 0.5
             codes = [matrix * step for matrix in codes]
 
             # The release leaves the norm unsquared here.
-            power = 2 if self.shared else 1
+            power = 1 if self.shared else 0.5
             costs = [
-                linalg.norm(x - basis @ h) ** power + beta * np.vdot(h, h * degree - h @ graph)
-                for x, basis, h, graph, degree in zip(
-                    data, bases, codes, graphs, degrees, strict=True
+                squared_error(x, *pair, h) ** power + beta * inner(h, h * degree - h @ graph)
+                for x, pair, h, graph, degree in zip(
+                    data, products, codes, graphs, degrees, strict=True
                 )
             ]
             # α ∝ cost^(1/(1−γ)), through logarithms because the power overflows near γ = 1.
@@ -160,7 +158,7 @@ class DMF(mvbench.StagedMethod):
             self.history_["objective"].append(float(self.view_weights_**gamma @ costs))
         return codes
 
-    def _embed(self, points: np.ndarray) -> np.ndarray:
+    def _embed(self, points: Array) -> Array:
         graph = normalise_affinity(heat_graph(points, self.n_neighbors, 1.0))
         return spectral_embedding(graph, self.n_clusters)
 
@@ -178,25 +176,22 @@ def fitting_layers(
     return [(*(size for size in layers[:-1] if size <= rank), top) for rank in ranks]
 
 
-def heat_graph(points: np.ndarray, n_neighbors: int, width: float) -> sparse.csr_matrix:
+def heat_graph(points: Array, n_neighbors: int, width: float) -> Array:
     """exp(−distance² / 2·width²) between samples of which either is a neighbour of the other."""
     graph = neighbour_distances(points, n_neighbors, metric="euclidean")
     graph.data = np.exp(-0.5 * (graph.data / width) ** 2)
-    return graph.maximum(graph.T)
+    return like(graph.maximum(graph.T), points)
 
 
-def _mean_distance(points: np.ndarray) -> float:
-    blocks = pairwise_distances_chunked(points, working_memory=64)
-    return float(sum(block.sum() for block in blocks) / len(points) ** 2) or 1.0
+def _mean_distance(points: Array) -> float:
+    squares, total = arrays.row_squares(points), 0.0
+    for rows in arrays.row_blocks(points, len(points)):
+        block = squares[rows, None] + squares - 2 * points[rows] @ points.T
+        total += float(((block * (block > 1e-13 * squares)) ** 0.5).sum())
+    return total / len(points) ** 2 or 1.0
 
 
-def _coordinates(points: np.ndarray) -> np.ndarray:
-    """The samples as columns, in a basis of their span: only inner products matter to the fit."""
-    wide = points.shape[1] > len(points)
-    values, vectors = linalg.eigh(points @ points.T if wide else points.T @ points, driver="evd")
-    kept = np.flatnonzero(values > max(points.shape) * EPSILON * values[-1])[::-1]
-    rows = vectors[:, kept] * np.sqrt(values[kept]) if wide else points @ vectors[:, kept]
-    coordinates = np.ascontiguousarray(rows.T)
-    # Rounding would give an all-zero sample a direction.
-    coordinates[:, ~points.any(axis=1)] = 0
-    return coordinates
+def _tilted_vectors(codes: Array) -> Array:
+    """The right singular vectors. Among equal singular values, the earlier rows come first."""
+    tilt = like(np.linspace(1, 1 - TILT, len(codes))[:, None], codes)
+    return namespace(codes).linalg.svd(codes * tilt, full_matrices=False)[2]

@@ -1,60 +1,57 @@
 """Semi-NMF: M ≈ Z H with H ≥ 0 and Z of any sign. Samples are columns here, as in the papers."""
 
 import numpy as np
-from scipy import linalg
 from scipy.optimize import nnls
+
+from mvbench.numerics.arrays import Array, inner, like, namespace, row_squares, to_host
+from mvbench.numerics.spectral import eigenpairs
 
 EPSILON = float(np.finfo(np.float64).eps)
 
 
-def best_basis(data: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def best_basis(data: Array, codes: Array) -> Array:
     """Z = M H†, the least-squares basis for given codes."""
-    values, axes = linalg.eigh(codes @ codes.T, driver="evd")
+    values, axes = eigenpairs(codes @ codes.T)
     # The normal equations are several times faster than an SVD, but square the condition number.
-    if values[0] <= 1e-7 * values[-1]:
-        return data @ linalg.pinv(codes)
+    if values[-1] <= 1e-7 * values[0]:
+        return data @ namespace(codes).linalg.pinv(codes, rtol=max(codes.shape) * EPSILON)
     return (data @ codes.T) @ (axes / values @ axes.T)
 
 
-def gradient_parts(
-    projected: np.ndarray, gram: np.ndarray, codes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def gradient_parts(projected: Array, gram: Array, codes: Array) -> tuple[Array, Array]:
     """P⁺ + Q⁻H and P⁻ + Q⁺H, for P = ZᵀM and Q = ZᵀZ: what raises H, and what lowers it."""
-    return (
-        np.maximum(projected, 0) + np.maximum(-gram, 0) @ codes,
-        np.maximum(-projected, 0) + np.maximum(gram, 0) @ codes,
-    )
+    positive = projected.clip(min=0)
+    return (-gram).clip(min=0) @ codes + positive, gram.clip(min=0) @ codes + (positive - projected)
 
 
-def semi_nmf(
-    data: np.ndarray, rank: int, max_iter: int, tilt: float = 0.0, flat: bool = False
-) -> np.ndarray:
-    """H after the multiplicative updates of Ding, Li and Jordan.
+def squared_error(data: Array, projected: Array, gram: Array, codes: Array) -> float:
+    """‖M − Z H‖², from P and Q."""
+    return max(float(row_squares(data).sum()) + inner(codes, gram @ codes - 2 * projected), 0)
 
-    Among equal singular values, a small ``tilt`` makes the start prefer the earlier rows of M.
-    """
-    codes = initial_codes(data * np.linspace(1, 1 - tilt, len(data))[:, None], rank, flat)
-    previous = np.inf
+
+def semi_nmf(data: Array, vectors: Array, max_iter: int, flat: bool = False) -> Array:
+    """H after Ding, Li and Jordan's updates, from M's leading right singular ``vectors``."""
+    codes, previous = like(initial_codes(to_host(vectors), flat), data), np.inf
     for iteration in range(1, max_iter + 1):
         basis = best_basis(data, codes)
-        up, down = gradient_parts(basis.T @ data, basis.T @ basis, codes)
-        codes *= np.sqrt(up / np.maximum(down, EPSILON))
+        products = basis.T @ data, basis.T @ basis
+        up, down = gradient_parts(*products, codes)
+        codes *= (up / down.clip(min=EPSILON)) ** 0.5
         if iteration % 10 in (9, 0):
-            error = float(linalg.norm(data - basis @ codes))
+            error = squared_error(data, *products, codes) ** 0.5
             if iteration % 10 == 0 and previous - error <= 1e-5 * max(1, previous):
                 break
             previous = error
     return codes
 
 
-def initial_codes(data: np.ndarray, rank: int, flat: bool = False) -> np.ndarray:
+def initial_codes(vectors: np.ndarray, flat: bool = False) -> np.ndarray:
     """Gillis and Kumar's start: the leading right singular vectors, lifted to be non-negative.
 
     When the lift lies in the span of those vectors, the start is as good as the truncated SVD.
     Centred data has no such lift, and the nearest one is close to 0 somewhere, so that the codes
     become huge multiples of it. A ``flat`` lift is a constant instead.
     """
-    vectors = linalg.svd(data, full_matrices=False)[2][:rank]
     sizes = np.abs(vectors).sum(axis=0)
     used = sizes > 1e-6 * sizes.mean()
     rows = vectors[:, used]
@@ -64,7 +61,7 @@ def initial_codes(data: np.ndarray, rank: int, flat: bool = False) -> np.ndarray
     else:
         lift = rows[0] if rows[0].min() > 1e-12 else _nearest_positive_vector(rows)
     amounts = np.maximum((-rows / lift).max(axis=1), 0)
-    codes = np.zeros_like(vectors)
+    codes = np.zeros(vectors.shape)
     codes[:, used] = np.maximum(rows + np.outer(amounts, lift), 0)
     return codes
 

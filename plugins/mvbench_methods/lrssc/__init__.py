@@ -1,19 +1,18 @@
 """Multi-view low-rank sparse subspace clustering."""
 
-from dataclasses import KW_ONLY, asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from scipy.stats import loguniform, uniform
 
 import mvbench
-from mvbench.numerics.kmeans import kmeans
+from mvbench.numerics.arrays import Array, to_host
 from mvbench.numerics.parameters import Count, Positive, Share, Switch, Weight
 from mvbench.numerics.spectral import normalise_affinity, spectral_embedding
-from mvbench_methods.lrssc.settings import Agreement, Settings
-
-if TYPE_CHECKING:
-    import torch
+from mvbench_methods.device_method import KMeansMethod
+from mvbench_methods.kernels import gaussian_kernel
+from mvbench_methods.lrssc.solver import Agreement, Settings, decomposed, linear_gram, solve
 
 Variant: TypeAlias = Literal["pairwise", "centroid", "kernel-pairwise", "kernel-centroid"]
 
@@ -28,8 +27,8 @@ VARIANTS: dict[Variant, Settings] = {
 STORY_LENGTH = 25.0
 
 
-@dataclass(eq=False, repr=False)
-class LRSSC(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class LRSSC(KMeansMethod):
     """Spectral clustering of the coefficients that write each sample in terms of the others.
 
     min Σ_v ½ tr((I − C_v)ᵀ K_v (I − C_v)) + λ₁‖C_v‖_* + (1 − λ₁)‖C_v‖₁ + λ₃ · disagreement
@@ -48,7 +47,6 @@ class LRSSC(mvbench.StagedMethod):
         "Brbić and Kopriva, Multi-view low-rank sparse subspace clustering, "
         "Pattern Recognition 73, 2018"
     )
-    accepts_sparse = True
     quick_params: ClassVar[dict[str, Any]] = {"max_iter": 3, "n_init": 5}
     dataset_params: ClassVar[dict[str, dict[str, Any]]] = {
         "3sources": {"kernel_width": (50, 5, 10)}
@@ -61,10 +59,6 @@ class LRSSC(mvbench.StagedMethod):
         "rank_weight": uniform(0.1, 0.8),
     }
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
-    device: str = "auto"
     variant: Variant = "centroid"
     #: Solve the other three variants too, and offer their labels to the oracle.
     all_variants: Switch = False
@@ -88,30 +82,30 @@ class LRSSC(mvbench.StagedMethod):
         return "mixed" if self.mixed_precision else self.precision
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        from mvbench.numerics.devices import deterministic, torch_device
-
         others = [name for name in VARIANTS if self.all_variants and name != self.variant]
         for variant in (self.variant, *others):
             self._check_variant(variant, len(views))
 
-        device = torch_device(self.device)
-        with deterministic(device):
-            self._offered = {
-                name: self._embed(self._affinity(views, name, device)[0]) for name in others
-            }
-            self.affinity_matrix_, residuals = self._affinity(views, self.variant, device)
-        self.embeddings_ = [self._embed(self.affinity_matrix_)]
+        tables = [self.placed(view.astype(float, copy=False)) for view in views]
+        self._offered = {name: self._embed(self._affinity(tables, name)[0]) for name in others}
+        affinity, residuals = self._affinity(tables, self.variant)
+        self.embeddings_ = [to_host(self._embed(affinity))]
+        self.affinity_matrix_ = to_host(affinity)
         self.history_ = {"residual": residuals}
         self.n_iter_ = len(residuals)
 
     def finish(self) -> None:
-        self.labels_ = self._cluster(self.embeddings_[0])
-        self.candidates_ = {name: self._cluster(points) for name, points in self._offered.items()}
+        self.labels_ = self.cluster(self.embeddings_[0], self.n_init)
+        self.candidates_ = {name: self.cluster(x, self.n_init) for name, x in self._offered.items()}
 
     def settings(self, variant: Variant) -> Settings:
         """The variant's own settings, except for those that were given."""
         given = {name: getattr(self, name) for name in asdict(VARIANTS[variant])}
         return replace(VARIANTS[variant], **{k: v for k, v in given.items() if v is not None})
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        iterations = min(self.settings(self.variant).max_iter, 20) * (4 if self.all_variants else 1)
+        return 5 * iterations * len(shape.view_dims) * shape.n_samples**3
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         n = shape.n_samples
@@ -143,39 +137,27 @@ class LRSSC(mvbench.StagedMethod):
     def _agreement(self, variant: Variant) -> Agreement:
         return "pairwise" if variant.endswith("pairwise") else self.centroid_rule
 
-    def _affinity(
-        self, views: list[mvbench.View], variant: Variant, device: "torch.device"
-    ) -> tuple[np.ndarray, list[float]]:
-        import torch
-
-        from mvbench.numerics.devices import to_array, to_tensor
-        from mvbench_methods.lrssc.solver import gaussian_gram, linear_gram, solve
-
-        tensors = (to_tensor(view, device, torch.float64) for view in views)
+    def _affinity(self, views: list[Array], variant: Variant) -> tuple[Array, list[float]]:
         if kernel := variant.startswith("kernel"):
             widths = np.broadcast_to(self.kernel_width, len(views)).tolist()
-            grams = list(map(gaussian_gram, tensors, widths))
+            grams = list(map(decomposed, map(gaussian_kernel, views, widths)))
         else:
-            grams = list(map(linear_gram, tensors))
+            grams = list(map(linear_gram, views))
             if self.row_length:
                 grams = [gram.scaled(self.row_length) for gram in grams]
         exact = self.form == "exact" and not kernel
-        dtype = torch.float32 if self.mixed_precision else torch.float64
+        dtype = "float32" if self.mixed_precision else "float64"
         arguments = self.settings(variant), self._agreement(variant), exact, dtype
-        solution = solve(grams, *arguments)
-        if not (kernel or self.row_length) and not to_array(solution.coefficients).any():
+        joint, residuals = solve(grams, *arguments)
+        if not (kernel or self.row_length) and not joint.any():
             # The penalties outweigh the whole fit of samples that are this short.
-            solution = solve([gram.scaled(STORY_LENGTH) for gram in grams], *arguments)
-        magnitudes = np.abs(to_array(solution.coefficients))
-        return magnitudes + magnitudes.T, solution.residuals
+            joint, residuals = solve([gram.scaled(STORY_LENGTH) for gram in grams], *arguments)
+        return abs(joint) + abs(joint).T, residuals
 
-    def _embed(self, affinity: np.ndarray) -> np.ndarray:
+    def _embed(self, affinity: Array) -> Array:
         if not affinity.any():
             raise mvbench.UnsupportedError(
                 f"{self.name} found no sample that helps to express another: the rows share no "
                 "feature, or the kernel is too narrow"
             )
         return spectral_embedding(normalise_affinity(affinity), self.n_clusters)
-
-    def _cluster(self, embedding: np.ndarray) -> np.ndarray:
-        return kmeans(embedding, self.n_clusters, self.random_state, self.n_init)

@@ -12,6 +12,7 @@ from scipy.stats import loguniform
 import mvbench
 from mvbench.numerics.parameters import Count, Positive, Weight
 from mvbench.numerics.spectral import laplacian_norm
+from mvbench_methods.device_method import DeviceMethod, Kinds
 from mvbench_methods.rcc.graph import (
     SCALING_DEVELOPED_ON,
     Graph,
@@ -28,7 +29,7 @@ DIRECT_LIMIT = 5000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RCC(mvbench.StagedMethod):
+class RCC(DeviceMethod):
     """Each sample's representative moves towards its neighbours' until clusters coalesce.
 
     min_U ½‖X − U‖² + (λ/2) Σ_(p,q) w_pq ρ_μ(‖u_p − u_q‖²),  ρ_μ(s) = μs / (μ + s)
@@ -39,7 +40,6 @@ class RCC(mvbench.StagedMethod):
 
     name = "rcc"
     citation = "Shah and Koltun, Robust continuous clustering, PNAS 114, 2017"
-    accepts_sparse = True
     developed_on = SCALING_DEVELOPED_ON
     search_space: ClassVar[dict[str, Any]] = {
         "scaling": ["variance"],
@@ -58,9 +58,9 @@ class RCC(mvbench.StagedMethod):
     #: A factor on ε, the length below which an edge joins its ends.
     threshold_factor: Positive = 1.0
 
-    def prepare(self, views: list[mvbench.View]) -> None:
-        points = concatenate(views, self.scaling, self.n_components)
-        self.graph_ = Graph.of(points, self.n_neighbors)
+    def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
+        points = concatenate(views, self.scaling, self.n_components, kinds, self.device_)
+        self.graph_ = Graph.of(self.placed(points), self.n_neighbors)
         lengths = self.graph_.lengths(points)
         distinct = lengths >= duplicate_length(points.shape[1])
         self.scales_ = Scales.of(lengths[distinct], len(lengths))
@@ -74,6 +74,9 @@ class RCC(mvbench.StagedMethod):
         self.labels_ = self.graph_.components(self.graph_.lengths(moved) < threshold)
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.n_iter_ = len(self.history_["objective"])
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        return shape.n_samples**2 * sum(min(d, self.n_components or d) for d in shape.view_dims)
 
     def _coalesce(self, points: np.ndarray) -> np.ndarray:
         """Alternate between the edges' strengths l and U, while μ falls."""

@@ -9,8 +9,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 import mvbench
+from mvbench.numerics.arrays import Array, place, to_host
+from mvbench.numerics.components import principal_components
+from mvbench.numerics.filling import by_measured_rows
 from mvbench.numerics.graphs import adjacency, mutual_neighbour_edges
-from mvbench.numerics.scaling import dense, principal_components, scale_view, unit_variance, varies
+from mvbench.numerics.scaling import dense, scale_view, unit_variance, varies, view_kinds
+from mvbench_methods.device_method import Kinds
 
 Scaling: TypeAlias = Literal["balanced", "variance", "none"]
 
@@ -18,7 +22,11 @@ SCALING_DEVELOPED_ON = ("bbc-guardian", "mnist-usps", "noisy-digits", "noisy-mni
 
 
 def concatenate(
-    views: list[mvbench.View], scaling: Scaling, n_components: int | None
+    views: list[mvbench.View],
+    scaling: Scaling,
+    n_components: int | None,
+    kinds: Kinds = None,
+    device: str = "cpu",
 ) -> np.ndarray:
     """The views side by side.
 
@@ -29,11 +37,12 @@ def concatenate(
     if scaling == "none":
         return np.hstack([dense(view) for view in views])
     parts = []
-    for view in views:
-        scaled = scale_view(view) if scaling == "balanced" else view
-        components = principal_components(scaled, n_components or min(view.shape))
+    for view, kind in zip(views, view_kinds(views, kinds), strict=True):
+        scaled = scale_view(view, kind) if scaling == "balanced" else view
+        components = principal_components(place(scaled, device), n_components or min(view.shape))
+        balanced = by_measured_rows(to_host(components), unit_variance)
         # Centring a constant view leaves rounding error, which must not be scaled up.
-        parts.append(varies(view) * unit_variance(components) / np.sqrt(components.shape[1]))
+        parts.append(varies(view) * balanced / np.sqrt(components.shape[1]))
     return unit_variance(np.hstack(parts))
 
 
@@ -46,7 +55,7 @@ class Graph:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, points: np.ndarray, n_neighbors: int) -> Self:
+    def of(cls, points: Array, n_neighbors: int) -> Self:
         if len(points) < 2:
             raise mvbench.UnsupportedError("a neighbour graph needs at least 2 samples")
         edges = mutual_neighbour_edges(points, n_neighbors)

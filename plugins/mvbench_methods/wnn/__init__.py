@@ -3,13 +3,13 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
-from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 import mvbench
-from mvbench.numerics.kmeans import check_cluster_count
+from mvbench.numerics.arrays import unit_rows
+from mvbench.numerics.components import principal_components
 from mvbench.numerics.parameters import Count, Positive, Share
-from mvbench.numerics.scaling import principal_components
+from mvbench_methods.device_method import DeviceMethod
 from mvbench_methods.wnn.communities import Communities
 from mvbench_methods.wnn.neighbours import (
     Modality,
@@ -20,7 +20,7 @@ from mvbench_methods.wnn.neighbours import (
 
 
 @dataclass(eq=False, repr=False)
-class WNN(mvbench.StagedMethod):
+class WNN(DeviceMethod):
     """Finds each cell's neighbours under its own view weights, and runs Louvain on their overlap.
 
     similarity(i, j) = Σ_v w_i^v exp(−δ_v(i, x_j^v) / σ_i^v)
@@ -35,9 +35,8 @@ class WNN(mvbench.StagedMethod):
     name = "wnn"
     citation = "Hao et al., Integrated analysis of multimodal single-cell data, Cell 184, 2021"
     min_views = 2
-    accepts_sparse = True
     chooses_clusters = True
-    precision = "float64, with the neighbour search and Louvain in float32"
+    precision = "float64, with Louvain in float32"
     developed_on = ("breast-tcga", "brca-379", "scgem", "snare", "cite-pbmc", "snare-cortex")
     quick_params: ClassVar[dict[str, Any]] = {"n_init": 2}
     search_space: ClassVar[dict[str, Any]] = {
@@ -57,7 +56,6 @@ class WNN(mvbench.StagedMethod):
 
     def prepare(self, views: list[mvbench.View]) -> None:
         n_samples = views[0].shape[0]
-        check_cluster_count(n_samples, self.n_clusters or 1)
         if n_samples < 3:
             raise mvbench.UnsupportedError(f"wnn needs 3 samples, and the data has {n_samples}")
         if self.n_neighbors < 2:
@@ -65,7 +63,7 @@ class WNN(mvbench.StagedMethod):
         count = min(self.n_neighbors, n_samples - 1)
         modalities = [
             Modality(
-                normalize(principal_components(view, self.n_components)),
+                unit_rows(principal_components(self.placed(view), self.n_components)),
                 count,
                 max(self.n_candidates - 1, count),
             )
@@ -86,6 +84,9 @@ class WNN(mvbench.StagedMethod):
                 self.n_clusters, self.resolution, self.n_init
             )
         self.n_clusters_ = int(self.labels_.max()) + 1
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        return 3 * shape.n_samples**2 * sum(min(d, self.n_components) for d in shape.view_dims)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # Each view's candidates and points, the overlaps of the neighbourhoods, and the blocks.

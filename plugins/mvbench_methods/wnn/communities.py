@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mvbench_methods.wnn.neighbours import membership
+from mvbench.numerics.graphs import neighbour_matrix
 
 #: The bisection spans resolutions from the first one divided by this, to it multiplied by this.
 SPAN = 256
@@ -21,7 +21,7 @@ class Communities:
     ) -> None:
         self.graph, self.rng = graph, rng
         # Pruning can leave a cell no edge, and then its neighbours say where it belongs.
-        self._links = graph + 1e-9 * membership(neighbours)
+        self._links = graph + neighbour_matrix(neighbours, 1e-9)
 
     def at(self, resolution: float, n_starts: int) -> np.ndarray:
         starts = [self._refined(self._louvain(resolution), resolution) for _ in range(n_starts)]
