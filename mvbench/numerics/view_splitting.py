@@ -3,104 +3,103 @@
 Saha, A graph based approach to multiview clustering, 2013, sections 3.1 and 3.2.
 """
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import DisjointSet, linkage
-from scipy.spatial.distance import pdist
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mvbench.data import View
 from mvbench.errors import UnsupportedError
+from mvbench.numerics.arrays import as_dense, products, row_blocks
+from mvbench.numerics.linkage import average_linkage
 from mvbench.numerics.parameters import Count, check_params
 
 Measure: TypeAlias = Literal["cdc", "ec", "sec", "cdc+sec", "cdc+ec", "cdc+ec+sec"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 
-#: Columns whose shared edges are counted in one product, which bounds its memory.
-BLOCK = 512
 
+def column_edges(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The edges that join each distinct value to its nearest, for a column in each row.
 
-def cut_by_order(merges: np.ndarray, n_groups: int) -> np.ndarray:
-    """Undo the last merges of a SciPy linkage; groups are numbered by their first member.
-
-    A cut at a height would give too few groups whenever heights tie.
+    For each edge: its column, its two ends, and the samples at those. A value is named by the
+    first sample that holds it, and is joined both ways on a tie.
     """
-    size = len(merges) + 1
-    groups = DisjointSet(range(2 * size))
-    for step, pair in enumerate(merges[: size - n_groups, :2].astype(int).tolist()):
-        for member in pair:
-            groups.merge(size + step, member)
-    numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(groups[item], len(numbers)) for item in range(size)])
-
-
-def column_graph(column: np.ndarray) -> tuple[np.ndarray, int]:
-    """The edges that join each distinct value to its nearest, and the samples' degree sum.
-
-    A value is named by the first row that holds it, and is joined both ways on a tie.
-    """
-    values, first_rows, counts = np.unique(column, return_index=True, return_counts=True)
-    gaps = np.diff(values)
+    order = np.argsort(columns, axis=1, kind="stable")
+    ranked = np.take_along_axis(columns, order, axis=1)
+    starts = np.flatnonzero(np.diff(ranked, axis=1, prepend=-np.inf))
+    owners, first_rows = starts // columns.shape[1], order.ravel()[starts]
+    counts = np.diff(starts, append=columns.size)
+    gaps = np.where(np.diff(owners), np.inf, np.diff(ranked.ravel()[starts]))
     beside = np.concatenate([[np.inf], gaps, [np.inf]])
-    lower = np.flatnonzero((gaps <= beside[:-2]) | (gaps <= beside[2:]))
-    edges = np.sort(np.column_stack([first_rows[lower], first_rows[lower + 1]]), axis=1)
-    return edges, int((counts[lower] + counts[lower + 1]).sum())
+    lower = np.flatnonzero((gaps < np.inf) & ((gaps <= beside[:-2]) | (gaps <= beside[2:])))
+    ends = np.sort(np.column_stack([first_rows[lower], first_rows[lower + 1]]), axis=1)
+    return owners[lower], ends, counts[lower] + counts[lower + 1]
 
 
 class ColumnGraphs:
     """The graphs of a table's columns: all the work that the measures share.
 
-    ``columns`` lists the columns that are not constant. ``edge_counts``, ``degree_sums`` and the
-    pairs of ``shared_edges`` and ``distances``, which are in SciPy's condensed order, follow it.
+    ``columns`` lists the columns that are not constant. ``edge_counts`` and ``degree_sums`` follow
+    it, and the other methods take positions in it.
     """
 
     def __init__(self, table: View) -> None:
-        n_samples, width = table.shape
-        if sparse.issparse(table):
-            by_column = sparse.csr_matrix(table.T)
-            graphs = [column_graph(by_column[j].toarray().ravel()) for j in range(width)]
-        else:
-            graphs = [column_graph(column) for column in table.T]
-        self.columns = np.flatnonzero([len(edges) for edges, _ in graphs])
-        self.edge_counts = np.array([len(graphs[j][0]) for j in self.columns], dtype=np.int64)
-        self.degree_sums = np.array([graphs[j][1] for j in self.columns], dtype=np.int64)
-        ends = np.vstack([edges for edges, _ in graphs])
-        distinct, edge_numbers = np.unique(ends[:, 0] * n_samples + ends[:, 1], return_inverse=True)
-        self._incidence = sparse.csr_matrix(
-            (np.ones(len(ends), np.int32), edge_numbers, np.append(0, self.edge_counts.cumsum())),
-            shape=(len(self.columns), len(distinct)),
-        )
+        n_samples = table.shape[0]
+        by_column = sparse.csr_matrix(table.T) if sparse.issparse(table) else table.T
+        found = [
+            (owners + block.start, ends @ [n_samples, 1], degrees)
+            for block in row_blocks(by_column, n_samples)
+            for owners, ends, degrees in [column_edges(as_dense(by_column[block]))]
+        ]
+        owners, edges, degrees = map(np.concatenate, zip(*found, strict=True))
+        self.columns, owners = np.unique(owners, return_inverse=True)
+        self.edge_counts, self.degree_sums = np.bincount(owners), np.bincount(owners, degrees)
+        distinct, edges = np.unique(edges, return_inverse=True)
+        shape = len(self.columns), len(distinct)
+        self._edges = sparse.csr_matrix((np.ones(len(edges), np.float32), (owners, edges)), shape)
+
+    def shared_edges(self, chosen: np.ndarray) -> np.ndarray:
+        """The number of edges that every two of those columns have in common."""
+        edges = self._edges[chosen]
+        dtype = np.min_scalar_type(self.edge_counts.max(initial=0))
+        shared = np.empty((len(chosen), len(chosen)), dtype)
+        for rows in row_blocks(edges, len(chosen) // 4):
+            shared[rows, rows.start :] = products(edges[rows], edges[rows.start :])
+            shared[rows.start :, rows] = shared[rows, rows.start :].T
+        return shared
+
+    def distances(self, measure: Measure) -> tuple[np.ndarray, np.ndarray]:
+        """The sum of the measure's parts, each divided by its largest value, and each column's row.
+
+        Columns that the measure cannot tell apart, as most of a wide table's, share a row.
+        """
+        parts = measure.split("+")
+        totals = {"ec": self.edge_counts, "cdc": self.degree_sums}
+        keys = zip(*(totals[part] for part in parts if part != "sec"), strict=True)
+        chosen, row_of, shared = self._sharing if "sec" in parts else (*_distinct(keys), None)
+        found = np.zeros((len(chosen), len(chosen)))
+        for part in parts:
+            values = shared if part == "sec" else totals[part][chosen]
+            highest, span = values.max(), float(np.ptp(values)) or 1.0
+            for rows in row_blocks(found, 16 * len(chosen)):
+                gaps = highest - values[rows] if part == "sec" else abs(values[rows, None] - values)
+                found[rows] += gaps / span
+        return found, row_of
 
     @cached_property
-    def shared_edges(self) -> np.ndarray:
-        """The number of edges that each pair of columns has in common."""
-        pairs = [np.zeros(0, np.int32)]
-        for start in range(0, len(self.columns), BLOCK):
-            block = (self._incidence[start : start + BLOCK] @ self._incidence[start:].T).toarray()
-            pairs.append(np.concatenate([row[i + 1 :] for i, row in enumerate(block)]))
-        return np.concatenate(pairs)
-
-    def distances(self, measure: Measure) -> np.ndarray:
-        """The sum of the measure's parts, each divided by its largest value."""
-        first, *others = measure.split("+")
-        total = self._distances(first)
-        for part in others:
-            total += self._distances(part)
-        return total
-
-    def _distances(self, part: str) -> np.ndarray:
-        if part == "sec":
-            found = np.subtract(self.shared_edges.max(initial=0), self.shared_edges, dtype=float)
-        else:
-            totals = self.edge_counts if part == "ec" else self.degree_sums
-            found = pdist(totals[:, None], "cityblock")
-        found /= found.max(initial=0) or 1.0
-        return found
+    def _sharing(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        sets = map(bytes, np.split(self._edges.indices, self._edges.indptr[1:-1]))
+        chosen, row_of = _distinct(zip(sets, self.degree_sums, strict=True))
+        shared = self.shared_edges(chosen)
+        # A column is not compared with itself, so that entry must not widen the range.
+        alone = np.flatnonzero(np.bincount(row_of) == 1)
+        shared[alone, alone] = shared.min()
+        return chosen, row_of, shared
 
     def views(self, measure: Measure, n_views: int) -> list[np.ndarray]:
         """The column numbers of each view, by average linkage; views go by their first column."""
@@ -111,13 +110,20 @@ class ColumnGraphs:
             )
         if n_views == 1:
             return [self.columns]
-        view_of = cut_by_order(linkage(self.distances(measure), "average"), n_views)
+        view_of = average_linkage(*self.distances(measure), n_views)
         return [self.columns[view_of == view] for view in range(n_views)]
+
+
+def _distinct(keys: Iterable[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """The last position of each distinct key, ascending, and which of those each key equals."""
+    listed = list(keys)
+    last = {key: position for position, key in enumerate(listed)}
+    return np.unique([last[key] for key in listed], return_inverse=True)
 
 
 def splitting_bytes(n_samples: int, width: int) -> int:
     """An estimate of the peak memory that splitting a table of this shape takes."""
-    # Per pair of columns: a count, and two arrays of distances. Per cell: up to one edge.
+    # Per pair of columns: a count and a distance. Per cell: up to one edge.
     return 10 * width**2 + 80 * n_samples * width
 
 

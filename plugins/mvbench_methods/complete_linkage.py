@@ -10,9 +10,12 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 import mvbench
 from mvbench.numerics.kmeans import check_cluster_count
+from mvbench.numerics.linkage import cut_by_order
 from mvbench.numerics.parameters import Count
 from mvbench.numerics.scaling import dense
-from mvbench.numerics.view_splitting import cut_by_order
+
+#: With more columns than this, distances come faster from inner products.
+NARROW = 1000
 
 
 def side_by_side(views: list[mvbench.View]) -> mvbench.View:
@@ -24,10 +27,12 @@ def side_by_side(views: list[mvbench.View]) -> mvbench.View:
 
 def sample_distances(table: mvbench.View) -> np.ndarray:
     """Euclidean distances between the rows, in SciPy's condensed order."""
-    # Inner products are exact on counts, so a sparse table of those breaks ties as a dense one.
-    if sparse.issparse(table):
-        return squareform(euclidean_distances(table), checks=False)
-    return pdist(np.ascontiguousarray(table))
+    if not sparse.issparse(table):
+        if table.shape[1] <= NARROW:
+            return pdist(np.ascontiguousarray(table))
+        table = table - table[0]
+    # Inner products are exact on counts, so a table of those breaks ties alike in every form.
+    return squareform(euclidean_distances(table), checks=False)
 
 
 def complete_linkage(distances: np.ndarray, n_clusters: int) -> np.ndarray:

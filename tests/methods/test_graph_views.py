@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import mvbench
@@ -8,7 +9,7 @@ from mvbench.numerics.view_splitting import MEASURES
 from mvbench_datasets.ozone import Ozone
 from mvbench_datasets.secom import Secom
 from mvbench_datasets.spectf import Spectf
-from mvbench_methods.complete_linkage import CompleteLinkage
+from mvbench_methods.complete_linkage import NARROW, CompleteLinkage, sample_distances
 from mvbench_methods.graph_views import GraphViews
 from mvbench_metrics.matching import Accuracy
 from tests.support.blobs import blobs
@@ -47,6 +48,11 @@ def test_views_are_joined_whether_sparse_or_dense(method):
     left, right = np.hsplit(COUNTS, 2)
     for views in ([left, right], [left, sparse.csr_matrix(right)], [sparse.csr_matrix(COUNTS)]):
         assert np.array_equal(method(3).fit_predict(views), whole)
+
+
+def test_a_wide_table_of_counts_has_exact_distances_despite_an_offset():
+    table = 1e9 + np.random.RandomState(0).poisson(1, (9, NARROW + 1))
+    np.testing.assert_array_equal(sample_distances(table), pdist(table))
 
 
 def test_each_candidate_is_complete_linkage_on_its_view():

@@ -6,18 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
-from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
 from sklearn.base import clone
 
 import mvbench
-from mvbench.numerics import view_splitting
-from mvbench.numerics.view_splitting import (
-    MEASURES,
-    ColumnGraphs,
-    GraphViewSplitter,
-    column_graph,
-    cut_by_order,
-)
+from mvbench.numerics.view_splitting import MEASURES, ColumnGraphs, GraphViewSplitter, column_edges
 from mvbench_datasets.ozone import Ozone
 from mvbench_datasets.secom import Secom
 from mvbench_datasets.spectf import Spectf
@@ -38,9 +31,9 @@ def edges_by_definition(column):
 
 def test_a_column_by_hand():
     # 2 is as near to 1 as to 3, and 3 and 9 both have nearer values than each other.
-    edges, degree_sum = column_graph(np.array([3, 1, 2, 9, 2, 10]))
+    _, edges, degrees = column_edges(np.array([[3, 1, 2, 9, 2, 10]]))
     assert edges.tolist() == [[1, 2], [0, 2], [3, 5]]
-    assert degree_sum == 1 + 1 + 2 + 1 + 2 + 1
+    assert degrees.sum() == 1 + 1 + 2 + 1 + 2 + 1
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -50,25 +43,27 @@ def test_counts_follow_the_definition(table):
     for form in (table, sparse.csr_matrix(table)):
         graphs = ColumnGraphs(form)
         assert graphs.edge_counts.tolist() == [len(edges) for edges in found]
-        assert graphs.shared_edges.tolist() == [len(a & b) for a, b in combinations(found, 2)]
+        shared = graphs.shared_edges(np.arange(len(found)))
+        assert shared.tolist() == [[len(a & b) for a in found] for b in found]
 
 
-def test_blocks_do_not_change_the_shared_edges(monkeypatch):
-    whole = ColumnGraphs(TABLE).shared_edges
-    monkeypatch.setattr(view_splitting, "BLOCK", 5)
-    assert np.array_equal(ColumnGraphs(TABLE).shared_edges, whole)
-
-
-def test_combined_measures_add_parts_of_equal_range():
-    graphs = ColumnGraphs(TABLE)
-    parts = [graphs.distances(part) for part in ("cdc", "ec", "sec")]
-    assert [part.max() for part in parts] == [1, 1, 1]
-    assert np.allclose(graphs.distances("cdc+ec+sec"), sum(parts))
-
-
-@pytest.mark.parametrize("n_groups", [1, 3, 6])
-def test_tied_heights_still_give_the_number_asked_for(n_groups):
-    assert set(cut_by_order(linkage(np.ones(15), "average"), n_groups)) == set(range(n_groups))
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_measure_adds_parts_of_equal_range_across_blocks(measure, copies, monkeypatch):
+    monkeypatch.setattr("mvbench.numerics.arrays.CPU_BLOCK", 1)
+    table = np.tile(np.random.RandomState(0).poisson(3, (30, 80)), copies)
+    graphs = ColumnGraphs(table)
+    edges = [edges_by_definition(column.tolist()) for column in table.T]
+    shared = np.array([len(a & b) for a, b in combinations(edges, 2)])
+    parts = {
+        "ec": pdist([[len(x)] for x in edges]),
+        "cdc": pdist(graphs.degree_sums[:, None]),
+        "sec": shared.max() - shared,
+    }
+    distances, rows = graphs.distances(measure)
+    expected = sum(parts[part] / parts[part].max() for part in measure.split("+"))
+    np.testing.assert_allclose(squareform(distances[rows][:, rows], checks=False), expected)
+    assert len(distances) <= 80
 
 
 @pytest.mark.parametrize("measure", MEASURES)
@@ -102,7 +97,8 @@ def test_bad_input_is_refused():
 )
 def test_reference_sums(dataset, sums):
     graphs = ColumnGraphs(load_real(dataset()).views[0])
-    assert (graphs.edge_counts.sum(), graphs.degree_sums.sum(), graphs.shared_edges.sum()) == sums
+    shared = np.triu(graphs.shared_edges(np.arange(len(graphs.columns))), 1)
+    assert (graphs.edge_counts.sum(), graphs.degree_sums.sum(), shared.sum()) == sums
 
 
 def test_spectf_views_by_edge_count():
