@@ -49,8 +49,9 @@ class Neighbourhoods:
     """Each sample's p + 1 nearest others in one view. The last only sets the scale of the rest."""
 
     def __init__(self, view: Array, n_neighbors: int) -> None:
-        self.columns, distances = map(to_host, nearest_neighbours(view, n_neighbors + 1))
-        self.costs = distances**2
+        columns, distances = map(to_host, nearest_neighbours(view, n_neighbors + 1))
+        # SciPy cannot index by an array that borrows a tensor's memory.
+        self.columns, self.costs = columns.copy(), distances**2
         self.rows = np.indices(self.columns.shape)[0]
         self.rounding = 1e-12 * (to_host(row_squares(view))[:, None] + self.costs[:, -1:])
 

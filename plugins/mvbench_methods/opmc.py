@@ -1,20 +1,20 @@
 """One-pass multi-view clustering, in the form of the k-means that it is equal to."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
 import mvbench
-from mvbench.numerics.kmeans import check_cluster_count
+from mvbench.numerics.arrays import namespace
+from mvbench.numerics.kmeans import kmeans_starts
 from mvbench.numerics.parameters import Count, Switch
 from mvbench.numerics.scaling import dense
+from mvbench_methods.device_method import KMeansMethod
 from mvbench_methods.gmc import standardise_rows
-from mvbench_methods.lloyd import CENTRES_AT_ONCE, Points, descend
+from mvbench_methods.kernels import span_coordinates
 
 
-@dataclass(eq=False, repr=False)
-class OPMC(mvbench.StagedMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class OPMC(KMeansMethod):
     """Factorises all views with one hard partition, from many random starts.
 
     min (1/V) Σ_v ‖X_v − Y C_v W_v‖²_F, with Y one-hot, C_v k × k, and orthonormal rows in W_v.
@@ -31,26 +31,28 @@ class OPMC(mvbench.StagedMethod):
     quick_params: ClassVar[dict[str, Any]] = {"n_init": 20}
     search_space: ClassVar[dict[str, Any]] = {"standardise": [True, False]}
 
-    n_clusters: Count = 8
-    _: KW_ONLY
-    random_state: int | None = None
     n_init: Count = 100
     max_rounds: Count = 300
     standardise: Switch = True
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        self._n_samples = views[0].shape[0]
-        check_cluster_count(self._n_samples, self.n_clusters)
-        tables = [standardise_rows(x) if self.standardise else x for x in map(dense, views)]
-        self._points = Points(np.hstack(tables) / np.sqrt(len(views)))
+        tables = [self.placed(dense(view)) for view in views]
+        tables = list(map(standardise_rows, tables)) if self.standardise else tables
+        joined = namespace(tables[0]).concat(tables, axis=1) / len(views) ** 0.5
+        self._points = span_coordinates(joined) if joined.shape[1] > len(joined) else joined
 
     def finish(self) -> None:
-        rng = np.random.RandomState(self.random_state)
-        starts = rng.randint(self.n_clusters, size=(self.n_init, self._n_samples))
-        labels, losses = descend(self._points, starts, self.n_clusters, self.max_rounds)
-        self.labels_, self.loss_ = labels[losses.argmin()].copy(), float(losses.min())
+        # The assignment that ends every start is the last round.
+        given = self.n_clusters, self.random_state, self.n_init
+        ends = kmeans_starts(self._points, *given, init="partition", max_rounds=self.max_rounds - 1)
+        self.labels_, self.loss_ = ends.labels[ends.best].copy(), float(ends.inertias[ends.best])
+
+    def work(self, shape: mvbench.DataShape) -> float:
+        n, width = shape.n_samples, sum(shape.view_dims)
+        return n * min(n, width) * (30 * self.n_init * self.n_clusters + width * (width > n))
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
-        # Copies of the views (the Gram matrix is two at most), arrays per centre, and labels.
-        centres = max(CENTRES_AT_ONCE, shape.n_classes or 0)
-        return 8 * shape.n_samples * (5 * sum(shape.view_dims) + 3 * centres + 2 * self.n_init)
+        # Copies of the views, a wide table's decomposition, and each start's labels and centres.
+        n, width = shape.n_samples, sum(shape.view_dims)
+        per_start = 3 * n + 3 * (shape.n_classes or 1) * min(n, width)
+        return 8 * (n * (4 * width + 4 * min(n, width)) + self.n_init * per_start)

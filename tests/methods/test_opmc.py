@@ -7,7 +7,6 @@ from scipy.spatial.distance import cdist
 from scipy.stats import zscore
 
 from mvbench_datasets.literature import Handwritten
-from mvbench_methods.lloyd import Points, descend
 from mvbench_methods.opmc import OPMC
 from tests.support.blobs import blobs
 from tests.support.real_data import load_real
@@ -30,11 +29,18 @@ def published_rounds(views, labels, count, rounds):
 @given(st.integers(0, 999), st.sampled_from([(5, 6), (2, 7), (30, 40)]), st.integers(1, 3))
 def test_a_round_is_the_papers_for_narrow_and_wide_views(seed, widths, rounds):
     rng = np.random.RandomState(seed)
-    views, start = [1 + rng.normal(size=(60, d)) for d in widths], rng.permutation(60) % 4
-    labels, loss = published_rounds(views, start, 4, rounds)
-    found, losses = descend(Points(np.hstack(views)), start[None], 4, rounds)
-    assert found[0].tolist() == labels.tolist()
-    assert losses[0] == pytest.approx(loss)
+    views = [1 + rng.normal(size=(60, d)) for d in widths]
+    labels, loss = published_rounds(views, np.random.RandomState(0).randint(4, size=60), 4, rounds)
+    model = OPMC(4, random_state=0, n_init=1, max_rounds=rounds, standardise=False).fit(views)
+    assert model.labels_.tolist() == labels.tolist()
+    assert model.loss_ == pytest.approx(loss / 2)
+
+
+def test_an_empty_cluster_has_its_centre_at_the_origin():
+    # This seed starts all three samples in cluster 1.
+    model = OPMC(2, random_state=17, n_init=1, max_rounds=1).fit([np.array([[1.0], [9], [11]])])
+    assert model.labels_.tolist() == [0, 1, 1]
+    assert model.loss_ == pytest.approx(1 + 2**2 + 4**2)
 
 
 def test_the_loss_is_the_mean_over_views_of_standardised_samples():
