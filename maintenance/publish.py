@@ -26,6 +26,7 @@ from mvbench.store import tuned
 from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
 from mvbench.store.records import RunRecord
+from mvbench.store.score_cache import read_scores, write_scores
 from mvbench.workflows.report import Display, write_report
 
 ROOT = Path(__file__).parents[1]
@@ -53,6 +54,7 @@ def _with_shipped_metrics(cells: list[ScoredCell], registry: Registry) -> list[S
             cell,
             seeds=tuple(replace(x, blind=kept(x.blind), oracle=kept(x.oracle)) for x in cell.seeds),
             sweep=tuple(replace(x, scores=kept(x.scores)) for x in cell.sweep),
+            one_cluster=kept(cell.one_cluster),
         )
         for cell in cells
     ]
@@ -88,15 +90,15 @@ def main() -> None:
         adopt_new_runs(registry)
     with tempfile.TemporaryDirectory() as scratch:
         copy_records(site := Path(scratch))
-        if not check and (RECORDS / ".cache").is_dir():
-            shutil.copytree(RECORDS / ".cache", site / ".cache")
+        if not check:
+            write_scores(site, read_scores(RECORDS))
         sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
         report = write_report(site, registry, Display(no_published=True))
         [figure] = site.glob("report/figures/full-ranking_test_tuned_ami*-time.svg")
         drawing = figure.read_bytes()
 
         if not check:
-            shutil.copytree(site / ".cache", RECORDS / ".cache", dirs_exist_ok=True)
+            write_scores(RECORDS, read_scores(site))
 
     problems = list(report.result.displaced)
     if loose := sorted({x.cell.method for x in report.result.cells if not x.release}):

@@ -20,6 +20,8 @@ from mvbench.workflows.published import published_ranking
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+#: They are documented once, for all the methods that have them.
+SHARED_PARAMETERS = {"n_clusters", "random_state", "device", "cuda_graphs", "tf32"}
 
 
 def anchors(page):
@@ -129,7 +131,7 @@ def test_all_that_is_registered_is_documented_with_its_parameters(kind, pages):
     assert len(registered) >= 7
     for name, arguments in registered.items():
         own = "".join(text for text in texts if f"`{name}`" in text)
-        words = {name, *arguments} - {"n_clusters", "random_state", "device"}
+        words = {name, *arguments} - SHARED_PARAMETERS
         assert [word for word in words if f"`{word}`" not in own] == [], name
 
 
