@@ -106,21 +106,19 @@ def contrastive(device: str, names: tuple[str, ...] = CONTRASTIVE, **params: Any
         yield speed_up(f"A fit of {name} on handwritten, against release 0.2", times, 5)
 
 
-def _timed_run(*grid: Any, **options: Any) -> tuple[float, int]:
+def _timed_run(**options: Any) -> tuple[float, int]:
     """The seconds, and the runs that failed."""
     tables = []
     with TemporaryDirectory() as folder:
         out = Path(folder, "out")
-        time = seconds(
-            lambda: tables.append(mvbench.run(*grid, out=out, no_published=True, **options))
-        )
+        time = seconds(lambda: tables.append(mvbench.run(out=out, no_published=True, **options)))
     failed = tables[0].query("status not in ('ok', 'skipped')")
     return time, len(failed.drop_duplicates(["dataset", "method", "seed"]))
 
 
 def thesis(device: str) -> Iterator[Row]:
     datasets = ["noisy-mnist", "mnist-usps", "bbc-guardian"]
-    time, failed = _timed_run(datasets, list(THESIS), 5, profile="full")
+    time, failed = _timed_run(datasets=datasets, methods=list(THESIS), seeds=5, profile="full")
     yield Row("Six of the thesis's methods, 90 runs", time, " s", f"{failed} failed", at_most=90)
 
 

@@ -98,7 +98,7 @@ def _at_size(size: int) -> tuple[float, int, float]:
     epochs = epochs_of(model, noisy_fashion(size).views)
     [epoch] = in_turns(epochs.__next__, rounds=max(20_000 // size, 1))
     batches = model.main_stage().draw(size, np.random.RandomState(0))
-    inside = sum(np.isin(model.edges_, np.ravel(rows)).all(axis=1).mean() for rows in batches)
+    inside = sum(np.isin(model.edges_, np.asarray(rows)).all(axis=1).mean() for rows in batches)
     return epoch, peak_bytes() - libraries, float(inside)
 
 

@@ -98,7 +98,7 @@ class Training:
             network.labels_ = network.answer(embeddings)
             last = self._named(network, embeddings, last=True)
         names = dict.fromkeys(name for losses in self._losses for name in losses)
-        vars(network).update(
+        network.__dict__.update(
             candidates_=self._candidates | last,
             embeddings_=[to_array(points) for points in embeddings],
             history_={name: [losses.get(name, nan) for losses in self._losses] for name in names},

@@ -18,9 +18,9 @@ _LONG_AGO = 1e6
 class Descent:
     """An optimiser of torch's, with its weights and its schedule."""
 
-    def __init__(self, recipe: Optimiser, all_weights: list[torch.Tensor]) -> None:
+    def __init__(self, recipe: Optimiser, all_weights: Sequence[torch.Tensor]) -> None:
         chosen = recipe.weights
-        self.weights: list[torch.Tensor] = all_weights
+        self.weights = list(all_weights)
         if chosen is not None:
             self.weights = [chosen] if isinstance(chosen, torch.Tensor) else [*chosen.parameters()]
         device = self.weights[0].device

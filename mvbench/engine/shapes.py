@@ -26,8 +26,8 @@ def kept_edges(ends: Tensor, n_rows: int) -> tuple[Tensor, Tensor]:
     return torch.where(inside, ends, loops), inside.sum()
 
 
-def on_present(layers: nn.Sequential, rows: Tensor, present: Tensor | None) -> Tensor:
-    """The layers' output in training, with zeros for the rows that are not ``present``.
+def on_present(layers: nn.Module, rows: Tensor, present: Tensor | None) -> Tensor:
+    """A ``Sequential``'s output in training, with zeros for the rows that are not ``present``.
 
     Those take no part in batch normalisation, whose running statistics are not to be relied on.
     """
@@ -37,7 +37,7 @@ def on_present(layers: nn.Sequential, rows: Tensor, present: Tensor | None) -> T
         found = layers(rows[present])
         return found.new_zeros(len(rows), *found.shape[1:]).index_put((present,), found)
     shares = present[None].to(rows.dtype) / present.sum().clamp(min=1)
-    for layer in layers:
+    for layer in layers.children():
         if isinstance(layer, nn.BatchNorm1d):
             centred = rows - shares @ rows
             gain = layer.weight * (shares @ centred.square() + layer.eps).rsqrt()

@@ -101,7 +101,7 @@ def _choose_repeatable_kernels(undo: ExitStack) -> None:
         undo.callback(torch.use_deterministic_algorithms, False, warn_only=warn_only)
         torch.use_deterministic_algorithms(True, warn_only=True)
     # Filling each new tensor, against reads before a write, would add a kernel to most operations.
-    filling = torch.utils.deterministic
+    filling: Any = torch.utils.deterministic
     undo.callback(setattr, filling, "fill_uninitialized_memory", filling.fill_uninitialized_memory)
     filling.fill_uninitialized_memory = False
     # Not cudnn.flags(): it resets every flag that it is not given, and so turns TF32 on.

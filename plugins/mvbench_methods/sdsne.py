@@ -136,7 +136,7 @@ class SDSNE(mvbench.Network):
         del self._gradients
 
     def embed(self) -> list["Tensor"]:
-        total = summed_tables(diffused(self.inputs, *vars(self).pop("_weights"))).double()
+        total = summed_tables(diffused(self.inputs, *self.__dict__.pop("_weights"))).double()
         self._affinity = total + total.T
         self.affinity_ = to_host(self._affinity)
         normalised = normalise_affinity(place(self._affinity, total.device))

@@ -198,7 +198,7 @@ class DMSC(mvbench.Network):
         yield Stage("fine-tuning", self.loss, self.epochs, optimisers)
 
     def embed(self) -> list["Tensor"]:
-        theta = vars(self).pop("_theta").detach().double().fill_diagonal_(0)
+        theta = self.__dict__.pop("_theta").detach().double().fill_diagonal_(0)
         self.coefficients_, share = to_host(theta), self.kept_share
         share = affinity.released_share(self.n_clusters) if share is None else share
         kept = affinity.keep_largest(place(theta, theta.device), share)
