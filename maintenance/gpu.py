@@ -86,6 +86,7 @@ def carry_out(visit: Visit) -> bool:
         environment = os.environ | {"PYTHONUNBUFFERED": "1"}
         if visit.data:
             environment |= {"MVBENCH_DATA": str(visit.data), "MVBENCH_OFFLINE": "1"}
+            environment["MVBENCH_CACHE"] = str(scratch / "cache")
         if visit.device == "cpu":
             environment["CUDA_VISIBLE_DEVICES"] = ""
         try:

@@ -108,9 +108,9 @@ def test_an_instance_that_hides_its_parameters_is_refused():
 @pytest.mark.parametrize(
     ("method", "included", "excluded"),
     [
-        ("lsgmc", {"dccae.py", "correlation.py", "graphs.py", "training.py"}, {"lsgmc_plus.py"}),
+        ("lsgmc", {"dccae.py", "correlation.py", "graphs.py", "loop.py"}, {"lsgmc_plus.py"}),
         ("dcca", {"correlation.py", "encoder_method.py"}, {"graphs.py", "lsgmc.py", "slot.py"}),
-        ("graph-sum", {"graphs.py", "scaling.py", "spectral.py"}, {"training.py"}),
+        ("graph-sum", {"graphs.py", "scaling.py", "spectral.py"}, {"loop.py"}),
     ],
 )
 def test_a_methods_code_includes_the_numerics_it_relies_on(method, included, excluded):
