@@ -325,3 +325,39 @@ def test_a_column_of_totals_is_no_sample(folder):
     table = pd.DataFrame(COUNTS.T, GENES, NAMES).assign(Total=COUNTS.sum(axis=0))
     path = folder(a=text(table.rename_axis("gene"), index=True))
     assert_holds(load(path, need_labels=False), (COUNTS,), None)
+
+
+def test_tables_are_turned_by_ids_that_differ_by_a_suffix(folder):
+    def turned(values, prefix, suffix):
+        table = pd.DataFrame(values, [name + suffix for name in NAMES]).add_prefix(prefix)
+        return text(table.T, index=True)
+
+    clinical = pd.DataFrame({"patient": NAMES, "subtype": WORDS})[::-1]
+    path = folder(a=turned(A, "g", "-01A-11R"), b=turned(B, "p", ".01A.21D"), clinical=clinical)
+    assert_holds(load(path))
+
+
+@pytest.mark.parametrize("classes", [["1", "1.0", "2"], ["1.1", "1.10", "2"], ["a", "b", None]])
+def test_the_categories_of_an_annotation_are_its_classes(classes):
+    data = cells(COUNTS, annotation=pd.Categorical(np.array(classes)[Y]))
+    expected = Y if all(classes) else np.where(Y == 2, -1, Y)
+    assert_holds(read_objects(data, {}, "score").data, (COUNTS,), expected)
+
+
+def test_an_empty_cell_in_a_file_of_labels_is_a_sample(folder):
+    known = np.arange(N) % 7 != 3
+    path = folder(a=LEFT, labels=pd.DataFrame({"label": np.where(known, WORDS, "")}))
+    assert_holds(load(path), (A,), np.where(known, Y, -1))
+
+
+def test_families_of_genes_are_no_views(folder):
+    names = [f"{family}X{i}" for family in "ABCDEFGHIJ" for i in (1, 2)] + list("KLMNOP")
+    counts = RNG.poisson(2, (N, 26))
+    assert_holds(load(folder(a=pd.DataFrame(counts, columns=names).assign(label=WORDS))), (counts,))
+
+
+def test_a_stack_of_directed_graphs_is_a_view_for_each(tmp_path):
+    links, labels = RNG.random((8, 40, 40)) < 0.05, np.arange(40) % 2
+    path = save_v5(tmp_path / "a.mat", {"G": np.moveaxis(links * 1.0, 0, 2), "Y": labels})
+    assert "samples=rows" in refusal(path)
+    assert_holds(load(path, samples="rows", kinds="graph"), links, labels)

@@ -33,6 +33,7 @@ def tables_in(data: Any, own: str = "") -> tuple[dict[str, Any], list[str]]:
     slots = ("obsp", "varm", "varp", "uns")
     rest = [f"{inside}{slot}.{key}" for slot in slots for key in getattr(data, slot)]
     if hasattr(data, "mod"):
+        rest = [name for name in rest if name.removeprefix("varm.") not in data.mod]
         # If no cell is in two modalities, they may spell its name in two ways.
         if len(data.mod) > 1 and data.n_obs == sum(part.n_obs for part in data.mod.values()):
             tables, rest = {}, [*rest, "obs"]

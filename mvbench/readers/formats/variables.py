@@ -82,6 +82,8 @@ class Column(Variable):
     numbers: np.ndarray
     #: True for the cells that are neither numbers nor empty.
     words: np.ndarray
+    #: Whether its format tells text from numbers, so that even 1 and 1.0 are other texts.
+    typed: bool = False
 
     @classmethod
     def of(cls, number: int, heading: str | None, stored: np.ndarray, decimal: str = ".") -> Self:
@@ -117,7 +119,7 @@ class Column(Variable):
         if self.value.dtype == object or self.stored.dtype != object:
             return self.value
         cells, known = self.stored, ~np.isnan(self.numbers)
-        if is_whole(self.numbers):
+        if is_whole(self.numbers) and not self.typed:
             cells = np.array([re.sub(r"[.,]0*$", "", cell) for cell in cells], object)
         spelt_alike = len(set(cells[known])) == len(set(self.numbers[known]))
         return self.value if spelt_alike else np.where(known, cells, np.array(None))
@@ -173,7 +175,7 @@ class Table:
             headings = [name or "" for name in frame.index.names]
             frame = frame.reset_index(names=headings, allow_duplicates=True)
         columns = [
-            Column.of(i + 1, str(heading), _stored(series))
+            replace(Column.of(i + 1, str(heading), _stored(series)), typed=True)
             for i, (heading, series) in enumerate(frame.items())
         ]
         return cls(columns, np.arange(len(frame)) + 1, counted=counted, **fields)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mvbench.errors import InputError
 from mvbench.readers.formats.contents import Contents
-from mvbench.readers.formats.variables import Column, Table, counts_up
+from mvbench.readers.formats.variables import Column, Table, Variable, counts_up
 from mvbench.readers.names import axis_of, listing, suggests_covariate, suggests_row_numbers
 from mvbench.readers.options import NONE
 from mvbench.readers.roles.columns import is_index, named_as_ids, named_as_labels
@@ -31,7 +31,9 @@ _SPELLINGS: tuple[Callable[[Iterable[str]], list[str]], ...] = (list, _as_in_r, 
 
 def align(contents: Contents) -> list[str] | None:
     """Give every table a row for each sample, in one order; return the samples' IDs."""
-    tables = contents.tables = _without_spacing(_without_lists_of_names(contents))
+    tables = contents.tables = _without_spacing(
+        _without_lists_of_names(contents), contents.variables
+    )
     keys = _keys(tables, contents.options.id)
     # Row numbers say nothing about IDs of another kind.
     if real := [key for key in keys.values() if not _only_counts_rows(key, keys.values())]:
@@ -85,9 +87,14 @@ def _without_lists_of_names(contents: Contents) -> list[Table]:
     return [table for table in contents.tables if table not in spare]
 
 
-def _without_spacing(tables: list[Table]) -> list[Table]:
-    """Drop the empty rows that are spacing, and keep those that stand for a missing view."""
+def _without_spacing(tables: list[Table], arrays: list[Variable]) -> list[Table]:
+    """Drop the empty rows that are spacing; keep those that are a missing view or label."""
     rows = [table.filled_rows() for table in tables]
+    sizes = {size for array in arrays for size in array.shape}
+    sizes |= {len(own) for table, own in zip(tables, rows, strict=True) if table.columns[1:]}
+    for i, table in enumerate(tables):
+        if not table.columns[1:] and len(rows[i]) not in sizes and len(table.lines) in sizes:
+            rows[i] = np.arange(len(table.lines))
     if tables and min(len(table.lines) for table in tables) > max(found[-1] for found in rows):
         together = np.unique(np.concatenate(rows))
         # A table of texts has a row for every sample, so a gap in it is spacing.

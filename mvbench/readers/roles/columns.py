@@ -115,7 +115,7 @@ def answers_in(table: Table, several: bool, views: Sequence[str]) -> list[Column
     ):
         return []
     else:
-        enough = max(len(numeric), _MANY_ANSWERS if several else 3)
+        enough = max(len(numeric), _MANY_ANSWERS if several and not _are_numbered(texts) else 3)
     return texts if len(texts) >= enough else []
 
 
@@ -178,9 +178,9 @@ def _is_covariate(column: Column, table: Table) -> bool:
     A table of features with no IDs has its classes at an edge. One with IDs is a study's record,
     which lists whatever else is known about the samples as well.
     """
-    values, heading = column.value[table.lines > 0], column.heading or ""
+    values, heading = column.classes[table.lines > 0], column.heading or ""
     record, last = any(key.heading for key in table.having("id")), column is table.columns[-1]
-    if column.is_text:
+    if column.is_text or column.classes is not column.value:
         texts, counts = np.unique(values.astype(str), return_counts=True)
         usual, share = texts[counts.argmax()].lower(), counts.max() / len(values)
         blank = usual == "ok" or (usual in _NO_REMARK and len(texts) > 2 and share > 0.5)

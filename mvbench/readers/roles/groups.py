@@ -17,7 +17,9 @@ def prefix_groups(columns: Sequence[Column]) -> dict[str, list[Column]]:
             if match := re.match(pattern, column.heading or ""):
                 groups.setdefault(match[1].lower(), []).append(column)
         groups = {prefix: group for prefix, group in groups.items() if _is_view(prefix, group)}
-        if len(groups) > 1 and 2 * sum(map(len, groups.values())) > len(columns):
+        # Many groups that leave many columns over are families of genes, or the like.
+        share = 0.5 if len(groups) <= 8 else 0.9
+        if len(groups) > 1 and sum(map(len, groups.values())) > share * len(columns):
             return {group[0].own_name[: len(prefix)]: group for prefix, group in groups.items()}
     return {}
 

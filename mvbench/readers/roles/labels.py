@@ -99,7 +99,7 @@ def labels_among(columns: Sequence[Column], several: bool) -> list[Labels]:
                 values = values.where(values.notna(), other)
         name = column.name if several else column.own_name
         named = column.role in ("labels", "named")
-        doubtful = column.role == "covariate" or (not named and values.isna().any())
+        doubtful = column.role == "covariate" or (not named and values.isna().mean() > 0.5)
         found.append(Labels(name, values.to_numpy(), named, [column], doubtful=doubtful))
     classes = from_one_hot(np.array([c.numbers for c in columns]).T) if columns[1:] else None
     if classes is not None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench.data import View, is_symmetric
+from mvbench.data import View, is_symmetric, mostly_zero
 from mvbench.errors import InputError
 from mvbench.readers.formats.contents import MAX_VIEWS, Contents
 from mvbench.readers.formats.variables import Column, Table, Variable, families
@@ -61,7 +61,7 @@ def count_samples(
         return best[0]
     if all(support[n] == support[best[0]] for n in best):
         first = support[best[0]][0]
-        if best[0] <= MAX_VIEWS and _kernels(first, best[-1]):
+        if best[0] <= MAX_VIEWS and _kernels(first, best[-1], "rows"):
             return best[-1]
         images = len(first.shape) > 2 and first.shape.count(best[-1]) == 1
         if images or (contents.rows_by_custom and first.shape[0] == best[-1]):
@@ -165,7 +165,7 @@ def _equal(first: Any, second: Any) -> bool:
 def orient(views: Sequence[Variable], n: int, contents: Contents) -> list[OrientedView]:
     """Put the samples in rows. A square view lies the way that the other views do."""
     samples = contents.options.samples
-    stacks = {view: _kernels(view, n) for view in views}
+    stacks = {view: _kernels(view, n, samples) for view in views}
     if any(n not in _sizes(view, samples) and not stacks[view] for view in views):
         raise different_lengths(views)
     if len(views) == 1 and (slices := stacks[views[0]] or _stacked_views(views[0], n)):
@@ -177,12 +177,14 @@ def orient(views: Sequence[Variable], n: int, contents: Contents) -> list[Orient
     return [found for view in views for found in stacks[view] or [_oriented(view, n, samples)]]
 
 
-def _kernels(view: Variable, n: int) -> list[OrientedView]:
-    """The slices of a 3-D array, however many, if they are n × n and symmetric."""
+def _kernels(view: Variable, n: int, samples: str = "") -> list[OrientedView]:
+    """The slices of a 3-D array, however many, if they are n × n and symmetric, or thin links."""
     for axis in range(3) if len(view.shape) == 3 else ():
         slices = np.moveaxis(view.dense(), axis, 0)
-        if slices.shape[1:] == (n, n) and all(map(is_symmetric, slices)):
-            return _slices(view, slices, n)
+        if slices.shape[1:] != (n, n):
+            continue
+        if all(map(is_symmetric, slices)) or (len(slices) <= MAX_VIEWS < n and mostly_zero(slices)):
+            return _slices(view, slices, n, samples)
     return []
 
 
@@ -194,9 +196,9 @@ def _stacked_views(view: Variable, n: int) -> list[OrientedView]:
     return _slices(view, np.moveaxis(view.dense(), shape.index(min(shape)), 0), n)
 
 
-def _slices(view: Variable, slices: np.ndarray, n: int) -> list[OrientedView]:
+def _slices(view: Variable, slices: np.ndarray, n: int, samples: str = "") -> list[OrientedView]:
     return [
-        replace(_oriented(Variable(name, values), n, ""), source=view.name, reshaped=True)
+        replace(_oriented(Variable(name, values), n, samples), source=view.name, reshaped=True)
         for name, values in ((f"{view.name} slice {i + 1}", v) for i, v in enumerate(slices))
     ]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -62,6 +63,7 @@ def _by_shared_names(contents: Contents, free: list[Table]) -> list[Table]:
     heads = {
         t: set(bare(_headings(t))) for t in free if t in named or not _headings(t)[0].isdigit()
     }
+    rows, heads = _without_suffixes(rows, heads)
     lengths = [len(table.lines) for table in keys if table not in rows and table not in heads]
     lengths += [variable.shape[0] for variable in contents.variables if variable.shape]
 
@@ -94,6 +96,21 @@ def _by_shared_names(contents: Contents, free: list[Table]) -> list[Table]:
         f"The samples of {turned[0].name} may be its rows, or its columns, such as "
         f"{_headings(turned[0])[0]}. Give samples=rows or samples=columns."
     )
+
+
+def _without_suffixes(*axes: dict[Table, set[str]]) -> tuple[dict[Table, set[str]], ...]:
+    """The names, with as many parts cut off as it takes for two tables to share some."""
+    for k in (None, 4, 3, 2, 1):
+        short = tuple({t: _cut(names, k) for t, names in axis.items()} for axis in axes)
+        pairs = combinations((item for axis in short for item in axis.items()), 2)
+        if any(t is not u and len(own & other) > 4 for (t, own), (u, other) in pairs):
+            return short
+    return axes
+
+
+def _cut(names: set[str], k: int | None) -> set[str]:
+    short = {".".join(name.split(".")[:k]) for name in names}
+    return short if 2 * len(short) > len(names) else names
 
 
 def _lean(table: Table) -> int:
