@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mvbench.data import MultiViewData
+from mvbench.data import Kind, MultiViewData
 from mvbench.errors import InputError
 from mvbench.numerics.filling import spread_rows, with_filled_views
 from mvbench.numerics.parameters import CountOrZero, Share, Switch
@@ -53,12 +53,13 @@ def _split(data: MultiViewData, measure: Measure) -> MultiViewData:
 
 
 def _add_noise_views(data: MultiViewData, count: int) -> MultiViewData:
+    noise: list[Kind] = ["features"] * count
     size = (count, data.n_samples, int(np.median(data.view_dims)))
     return replace(
         data,
         views=[*data.views, *np.random.RandomState(1).normal(size=size)],
         view_names=[*data.view_names, *(f"noise {i + 1}" for i in range(count))],
-        kinds=(*data.kinds, *("features",) * count),
+        kinds=[*data.kinds, *noise],
         image_shapes=data.image_shapes and [*data.image_shapes, *[None] * count],
         present=np.pad(data.mask, [(0, 0), (0, count)], constant_values=True),
         notes=[*data.notes, f"Views of pure noise were added: {count}."],

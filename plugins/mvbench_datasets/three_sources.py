@@ -33,7 +33,7 @@ class BbcGuardian(mvbench.Dataset):
         stories = loadmat(STORIES.locate())
         views = [stories[outlet] for outlet in self.outlets]
         return mvbench.MultiViewData(
-            views, stories["truth"], kinds=("words",) * len(views), view_names=self.outlets
+            views, stories["truth"], kinds=["words" for _ in views], view_names=self.outlets
         )
 
 

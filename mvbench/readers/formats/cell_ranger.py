@@ -80,7 +80,7 @@ def _listed(file: Path, sizes: tuple[int, int]) -> pd.DataFrame:
     skipped = "#" if ".bed" in file.name.lower() else None
     names = pd.read_table(file, header=None, dtype=str, na_filter=False, comment=skipped)
     headed = len(names) not in sizes and re.fullmatch(
-        r"(?i)x|v1|(barcode|cell|gene|feature|peak|chr)\D*", names.iloc[0, 0]
+        r"(?i)x|v1|(barcode|cell|gene|feature|peak|chr)\D*", str(names.iloc[0, 0])
     )
     return names.iloc[1:].reset_index(drop=True) if headed else names
 
@@ -92,7 +92,7 @@ def matrices_in(file: h5py.File) -> list[h5py.Group]:
 
 
 def tables_of(groups: list[h5py.Group]) -> dict[str, Table]:
-    tables = {}
+    tables: dict[str, Table] = {}
     for group in groups:
         parts = group["data"][()], group["indices"][()], group["indptr"][()]
         matrix = sparse.csr_matrix(parts, shape=tuple(group["shape"][()][::-1]))

@@ -97,15 +97,11 @@ def _leaves(name: str, value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
 
 def _with_vectors_spread(frame: pd.DataFrame) -> pd.DataFrame:
     """An embedding is often kept as one column of vectors, with a null where a sample lacks it."""
-    parts = {
-        at: _spread(frame.iloc[:, at])
-        for at in np.flatnonzero(frame.dtypes.map(lambda x: x.kind) == "O")
-    }
-    if not (spread := {at: part for at, part in parts.items() if part is not None}):
+    columns = [column for _, column in frame.items()]
+    spread = [_spread(column) if column.dtype.kind == "O" else None for column in columns]
+    if not (parts := [part for part in spread if part is not None]):
         return frame
-    return pd.concat(
-        [frame.iloc[:, np.setdiff1d(range(frame.shape[1]), list(spread))], *spread.values()], axis=1
-    )
+    return pd.concat([frame.loc[:, [part is None for part in spread]], *parts], axis=1)
 
 
 def _spread(column: pd.Series) -> pd.DataFrame | None:
