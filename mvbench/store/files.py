@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,10 +34,17 @@ def drafted(path: Path) -> Iterator[Path]:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield draft
-            draft.replace(path)
+            move_into_place(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """A file that its owner has made private stays so."""
+    with suppress(OSError):
+        shutil.copymode(path, draft)
+    draft.replace(path)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from mvbench.errors import InputError
-from mvbench.store.files import write_atomically, writing
+from mvbench.store.files import move_into_place, write_atomically, writing
 
 RECEIPTS = ".mvbench"
 
@@ -47,7 +47,11 @@ class Output:
             listed = self._listed(names)
             self._check_folders([*names, f"{RECEIPTS}/"])
             for name in sorted({*names, *listed}):
-                self._check(name, listed)
+                try:
+                    self._check(name, listed)
+                except InputError:
+                    # Another command may have written it, and a new receipt, meanwhile.
+                    self._check(name, listed := self._listed(names))
 
     def write(self, files: Mapping[str, Content], *, clear: bool = True, note: str = "") -> None:
         """Write all or none. With ``clear``, delete the earlier files that are not among them."""
@@ -90,7 +94,7 @@ class Output:
         listed: dict[str, set[str]] = {}
         for file in receipts:
             # Another command may have just replaced it.
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, ValueError, RecursionError):
                 for name, known in json.loads(file.read_bytes())["files"].items():
                     if not Path(name).anchor and ".." not in Path(name).parts:
                         listed.setdefault(name, set()).add(known)
@@ -168,7 +172,7 @@ def is_noted(folders: Iterable[Path], command: str, note: str) -> bool:
 def _put(path: Path, content: Content) -> None:
     if isinstance(content, Path):
         path.parent.mkdir(exist_ok=True)
-        content.replace(path)
+        move_into_place(content, path)
     else:
         write_atomically(path, content)
 

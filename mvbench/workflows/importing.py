@@ -64,9 +64,8 @@ def import_row(
     cell = Cell(profile=settings.profile, dataset=choice.label, method=name)
     seeds = read_predictions(predictions, ready.data, f"{cell.dataset} ({cell.profile} profile)")
     beside = [Path(predictions).expanduser().parent] if isinstance(predictions, str | Path) else []
-    exported = is_noted(
-        {Path(), out.parent, *beside}, "export", export_note(ready.data, "shuffled")
-    )
+    nearby = {Path(), out.parent, *beside}
+    exported = is_noted(nearby, "export", export_note(ready.data, "shuffled"))
     order = order or order_of(seeds, ready.data.labels, exported)
     back = np.argsort(rows_in(order, ready.data.n_samples))
     records = _records(cell, ready.record.identity, [pd.factorize(x[back])[0] for x in seeds])

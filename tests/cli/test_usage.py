@@ -88,3 +88,11 @@ def test_help_imports_no_numerical_library():
 def test_a_deeply_nested_toml_file_is_refused_in_one_line(bench, command, text):
     finished = bench.cli(*command.split(), bench.write("deep.toml", text))
     assert (finished.status, finished.err.count("\n"), "nested" in finished.err) == (2, 1, True)
+
+
+@pytest.mark.parametrize("name", ["data.json", "tuned.json", "runs/d/a.json", ".cache/scores.json"])
+def test_a_deeply_nested_json_file_gives_no_traceback(bench, name):
+    (bench.folder / "out" / "runs").mkdir(parents=True)
+    bench.write(f"out/{name}", '{"a":' * 100_000)
+    finished = bench.cli("report", "--out", "out")
+    assert finished.err.count("\n") == finished.err.count(f"{name} is damaged") <= 1

@@ -53,6 +53,12 @@ def test_two_parameters_give_a_heat_map_and_one_a_curve(out, by_setting, tmp_pat
     assert "input=zscore" in panel.title
 
 
+def test_a_figure_of_one_metric_shows_the_boards(out, tmp_path):
+    with mock.patch.object(drawing, "draw", return_value=b"drawn") as draw:
+        mvbench.figure("missing", tmp_path / "a.svg", out)
+    assert ["AMI" in panel.y_label for panel in draw.call_args.args[0].panels] == [True]
+
+
 def test_an_ablation_has_a_row_for_each_setting(out, by_setting):
     text = mvbench.table(out, kind="ablation", methods="concat-kmeans", metrics="nmi", format="csv")
     table = pd.read_csv(io.StringIO(text)).set_index("method")

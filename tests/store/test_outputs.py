@@ -88,6 +88,23 @@ def test_what_not_even_force_replaces(tmp_path, name, message):
     assert data.read_text() == "data"
 
 
+@pytest.mark.parametrize("content", ["two", lambda draft: draft.write_text("two")])
+def test_a_private_file_stays_private(tmp_path, content):
+    write(file := tmp_path / "t.csv", "one")
+    file.chmod(0o600)
+    write(file, content)
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("two", 0o600)
+
+
+def test_a_check_is_not_misled_by_a_command_that_writes_meanwhile(tmp_path):
+    output = Output(tmp_path, "report")
+    output.write({"a": "one"})
+    earlier = output._listed(())
+    output.write({"a": "two"})
+    with mock.patch.object(Output, "_listed", side_effect=[earlier, output._listed(())]):
+        output.check("a")
+
+
 def test_two_folders_that_are_merged_know_the_files_of_both(tmp_path):
     for name in "ab":
         Output(tmp_path / name, "report").write({"index": name, name: name})

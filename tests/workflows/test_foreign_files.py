@@ -96,10 +96,10 @@ def test_a_foreign_file_outlasts_each_command_at_every_path_that_it_touches(
         monkeypatch.chdir(bench.folder)
         before, finished = contents(bench.folder), bench.cli(*command.split())
         after = contents(bench.folder)
-        touched = {path for path, _ in before.items() ^ after.items()}
+        # The lock is filelock's, and never holds anything.
+        touched = {path for path, _ in before.items() ^ after.items() if path.name != ".lock"}
         assert (finished.status, bool(touched)) == (0, True), (command, finished.err)
-        written = (path for path in touched & after.keys() if path.name != ".lock")
-        assert {path.stat().st_mode & 0o777 for path in written} == {0o664}, command
+        assert {path.stat().st_mode & 0o777 for path in touched & after.keys()} == {0o664}, command
 
         monkeypatch.chdir(twin)
         # Without its records, a command would have nothing to do.
