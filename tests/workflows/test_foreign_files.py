@@ -28,7 +28,7 @@ class Brief(Study):
 def mvbench_studies():
     return [Brief]
 """
-TRAIN = "--plugin mine.py --out out --profile quick --jobs 1 -d tiny"
+TRAIN = "--plugin mine.py --out out --profile quick --jobs 1 -d data.npz"
 FOLDER = "--plugin mine.py --out out"
 #: Each starts from what those before it have left.
 COMMANDS = [
@@ -45,10 +45,10 @@ COMMANDS = [
     "describe data.npz --save data.toml",
     "cluster data.npz -k 3 --jobs 1 -m concat-kmeans -o clusters.csv --report page --refits 0",
     f"import found.csv -d data.npz --name theirs --profile quick {FOLDER}",
+    "pack --out out",
     f"rename theirs other {FOLDER}",
     f"remove other {FOLDER}",
     f"remove plain[n_init=1|2] {FOLDER}",
-    "pack --out out",
 ]
 #: `fetch` writes only into the data folder, and has its test among those of downloads.
 OTHERS = {"leaderboard", "compare", "rows", "list", "check", "debug", "fetch"}
