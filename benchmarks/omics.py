@@ -13,7 +13,7 @@ from sklearn.metrics import euclidean_distances, normalized_mutual_info_score
 
 import mvbench
 from benchmarks.measuring import Row, speed_up
-from mvbench.numerics.scaling import principal_components
+from mvbench.numerics.components import principal_components
 from mvbench_methods.nemo import NEMO
 from mvbench_methods.snf import SNF
 from mvbench_methods.wnn import WNN

@@ -8,9 +8,9 @@ import numpy as np
 
 import mvbench
 from mvbench.data import Kind
-from mvbench.numerics.arrays import Array, computing_on, place
+from mvbench.numerics.arrays import Array, computing_on, is_sparse, place
 from mvbench.numerics.kmeans import check_cluster_count, kmeans
-from mvbench.numerics.parameters import Count, Switch
+from mvbench.numerics.parameters import Count, Switch, check_params
 from mvbench.numerics.placement import device_for, pairwise_work
 from mvbench.numerics.scaling import scale_view, view_kinds
 
@@ -29,15 +29,20 @@ class DeviceMethod(mvbench.StagedMethod):
     device: str = "auto"
 
     def fit(self, views: list[mvbench.View], y: None = None, **inputs: Any) -> Self:
-        with computing_on(device_for(self, views)) as self.device_:
+        with computing_on(self._settled_device(views)) as self.device_:
             return super().fit(views, **inputs)
 
     def fit_seeds(
         self, views: list[mvbench.View], seeds: Sequence[int], **inputs: Any
     ) -> Iterator[Self]:
-        with computing_on(device_for(self, views)) as self.device_:
+        with computing_on(self._settled_device(views)) as self.device_:
             twins = super().fit_seeds(views, seeds, **inputs)
         return (computing_on(self.device_)(next)(twins) for _ in seeds)
+
+    def _settled_device(self, views: list[mvbench.View]) -> str:
+        # The estimate of the work reads the parameters and the views' shapes.
+        check_params(type(self), self.get_params())
+        return device_for(self, [x if is_sparse(x) else np.asarray(x) for x in views])
 
     def check_views(self, views: list[mvbench.View]) -> None:
         super().check_views(views)

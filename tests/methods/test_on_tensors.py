@@ -14,6 +14,7 @@ from mvbench.numerics.placement import gains_from_gpu
 from mvbench.selection.constructors import defaults
 from mvbench_methods import mvbench_methods
 from mvbench_methods.device_method import DeviceMethod
+from mvbench_methods.kmeans_baselines import ConcatKMeans
 from tests.support.blobs import blobs
 from tests.support.devices import on_tensors
 from tests.support.pretended_card import PretendedCard
@@ -89,3 +90,11 @@ def test_the_pretended_card_notices_what_a_real_one_would(fault):
 def test_only_a_large_fit_asks_for_a_card(owner):
     small, large = (mvbench.DataShape(n, (500, 500), 10) for n in (100, 1_000_000))
     assert [gains_from_gpu(owner(), shape) for shape in (small, large)] == [False, True]
+
+
+def test_settling_the_device_takes_lists_and_comes_after_the_check_of_parameters():
+    views, truth = blobs()
+    found = ConcatKMeans(3).fit_predict([view.tolist() for view in views])
+    assert adjusted_rand_score(truth, found) == 1
+    with pytest.raises(mvbench.InputError, match="n_init=None is not valid"):
+        ConcatKMeans(3, n_init=None).fit(views)
