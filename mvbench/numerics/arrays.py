@@ -113,15 +113,17 @@ def to_host(table: Array) -> Array:
         return table.host
     if is_tensor(table):
         return table.detach().cpu().numpy()
-    return table if sparse.issparse(table) else np.asarray(table)
+    return table if is_sparse(table) else np.asarray(table)
 
 
 def is_tensor(table: Array) -> bool:
+    if isinstance(table, np.ndarray):
+        return False
     return isinstance(table, SparseTensor) or is_torch_array(table)
 
 
 def is_sparse(table: Array) -> bool:
-    return isinstance(table, SparseTensor) or sparse.issparse(table)
+    return isinstance(table, (SparseTensor, sparse.spmatrix, sparse.sparray))
 
 
 def on_card(table: Array) -> bool:

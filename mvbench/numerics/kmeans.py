@@ -4,6 +4,7 @@ The draws and the steps are scikit-learn's, so one seed gives its labels, except
 differ only by rounding: such a tie goes to the first centre, and to the first start.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -64,8 +65,8 @@ def kmeans_starts(
     xp, n = table.xp, len(table.squares)
     check_cluster_count(n, n_clusters)
     parts = []
-    block = 2**26 if arrays.is_tensor(points) else 2**19
-    step = max(block // max(n * n_clusters // 4, n_clusters * table.rows.shape[1], 1), 1)
+    block = arrays.CARD_BLOCK if arrays.on_card(points) else arrays.CPU_BLOCK
+    step = max(block // (n_clusters * max(n // 2, 2 * table.rows.shape[1], 1)), 1)
     for done in range(0, n_init, step):
         count = min(step, n_init - done)
         if init == "partition":
@@ -103,16 +104,18 @@ class _Table:
     def at(self, chosen: Array) -> Array:
         return arrays.as_dense(self.rows[chosen.reshape(-1)]).reshape(*chosen.shape, -1)
 
-    def excess(self, centres: Array, rows: slice | None = None) -> Array:
-        """‖x − c‖² − ‖x‖², by start, centre and point."""
+    def excess(self, centres: Array, blocks: Sequence[slice]) -> Iterator[Array]:
+        """‖x − c‖² − ‖x‖², by start, centre and point, for each block of the points."""
         flat = centres.reshape(-1, centres.shape[2])
-        values = (-2 * flat) @ (self.rows if rows is None else self.rows[rows]).T
-        values += arrays.row_squares(flat)[:, None]
-        return values.reshape(*centres.shape[:2], -1)
+        doubled, squares = -2 * flat, arrays.row_squares(flat)[:, None]
+        for rows in blocks:
+            values = doubled @ (self.rows[rows] if len(blocks) > 1 else self.rows).T
+            values += squares
+            yield values.reshape(*centres.shape[:2], -1)
 
     def distances(self, chosen: Array) -> Array:
         """The squares, from the chosen points to all, and 0 to their copies."""
-        squares = self.excess(self.at(chosen))
+        [squares] = self.excess(self.at(chosen), [slice(None)])
         squares += self.squares
         squares *= squares > self.blur
         return squares
@@ -120,9 +123,8 @@ class _Table:
     def assign(self, centres: Array) -> tuple[Array, Array]:
         """For each start, each point's nearest centre, and its squared distance."""
         xp, labels, least = self.xp, [], []
-        blocks = arrays.row_blocks(self.squares, 4 * centres.shape[0] * centres.shape[1])
-        for rows in blocks:
-            values = self.excess(centres, rows if len(blocks) > 1 else None)
+        blocks = arrays.row_blocks(self.squares, 2 * centres.shape[0] * centres.shape[1])
+        for rows, values in zip(blocks, self.excess(centres, blocks), strict=True):
             least.append(xp.min(values, axis=1))
             labels.append(arrays.first_true(values <= (least[-1] + self.blur[rows])[:, None], 1))
         return xp.concat(labels, axis=1), xp.concat(least, axis=1) + self.squares
