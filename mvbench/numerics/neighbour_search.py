@@ -25,8 +25,8 @@ EXACT_LIMIT = 15_000
 CELLS_PER_POINT = 16
 #: How many more points than are wanted go on a shortlist.
 SPARE = 8
-#: A shortlist pays from so many points for each one on it.
-SHORTLIST_FROM = 30
+#: A shortlist pays from so many points for each one on it, the more the wider they are.
+SHORTLIST_FROM = 20, 150
 #: As a share of the squared length, a squared distance below this is rounding error.
 NEGLIGIBLE = 1e-13
 #: In a sorting key, this outweighs any row number.
@@ -72,6 +72,10 @@ class _Rows:
         tables = [x[rows] for x in self.tables]
         return type(self)(tables, self.squares[rows], self.lengths[rows], self.precision)
 
+    def among(self, rows: Array) -> Self:
+        """The same as indexing, for rows that are sorted and distinct, with no copy of all."""
+        return self if len(rows) == len(self) else self[rows]
+
     @cached_property
     def _by_columns(self) -> list[Array]:
         """SciPy would otherwise convert a sparse table for each product."""
@@ -109,7 +113,7 @@ class Index:
         rows = self._rows(points)
         order = np.random.RandomState(0).permutation(len(rows)) if shuffle else np.arange(len(rows))
         self._order = like(order, rows.squares)
-        self._points, first = rows[self._order], rows.tables[0]
+        self._points, first = rows[self._order] if shuffle else rows, rows.tables[0]
         self._exact = exact or len(rows) <= EXACT_LIMIT or not isinstance(first, np.ndarray)
 
     def nearest(self, count: int, queries: Array | None = None) -> tuple[Array, Array]:
@@ -121,7 +125,7 @@ class Index:
         squares = arrays.zeros((len(asked), count), asked.squares)
         for rows, pool in self._searches(asked, count) if count and len(asked) else ():
             own = xp.searchsorted(pool, rows) if queries is None else xp.full_like(rows, -1)
-            columns, values = _search(asked[rows], self._points[pool], own, count)
+            columns, values = _search(asked.among(rows), self._points.among(pool), own, count)
             target = self._order[rows] if queries is None else rows
             found[target], squares[target] = self._order[pool[columns]], values
         return found, squares / 2 if self._cosine else squares**0.5
@@ -187,7 +191,8 @@ def _search(queries: _Rows, points: _Rows, own: Array, count: int) -> tuple[Arra
     A query whose shortlist may have missed a neighbour is held against all points after all.
     """
     xp, size = namespace(own), count + 1 + SPARE
-    if len(points) < SHORTLIST_FROM * size or any(map(arrays.is_sparse, points.tables)):
+    few = len(points) < size * np.clip(points.tables[0].shape[1] / 4, *SHORTLIST_FROM)
+    if few or any(map(arrays.is_sparse, points.tables)):
         return _held_against_all(queries, points, own, count)
     listed, rough = _shortlist(queries, points, size)
     squares = queries.squares[:, None] + points.squares[listed]
@@ -229,7 +234,7 @@ def _shortlist(queries: _Rows, points: _Rows, size: int) -> tuple[Array, Array]:
     right[len(points) :, width] = 2**15
     parts = [
         _least(left[rows] @ right.T, size, group)
-        for rows in arrays.row_blocks(left, min(len(right) // 2, arrays.CPU_BLOCK // 4))
+        for rows in arrays.row_blocks(left, len(right) // 2)
     ]
     listed, rough = _joined(parts)
     return listed, arrays.as_type(rough, xp.float64) * unit
@@ -253,10 +258,11 @@ def _least(values: Array, size: int, group: int) -> tuple[Array, Array]:
 def _held_against_all(queries: _Rows, points: _Rows, own: Array, count: int) -> tuple[Array, Array]:
     xp, parts = namespace(own), []
     everyone = like(np.arange(len(points)), own)
-    for rows in arrays.row_blocks(own, 2 * len(points)):
+    for rows in arrays.row_blocks(own, len(points)):
         asked = queries[rows]
         squares = points.squares_from(asked)
-        squares[everyone == own[rows, None]] = xp.inf
+        inside = xp.nonzero(own[rows] >= 0)[0]
+        squares[inside, own[rows][inside]] = xp.inf
         listed = arrays.smallest(squares, count)
         last = xp.max(take_from_rows(squares, listed), axis=1, keepdims=True)
         tolerance = asked.tolerance(last)
@@ -291,12 +297,3 @@ def _joined(parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
     columns, values = zip(*parts, strict=True)
     xp = namespace(columns[0])
     return xp.concat(columns), xp.concat(values)
-
-
-BLOCK_SIZE = 2**22
-
-
-def ranked_neighbours(
-    points: Array, count: int, extra: Array | None = None, offsets: Array | None = None
-) -> Array:
-    return nearest_neighbours(points if extra is None else [points, extra], count, exact=False)[0]
