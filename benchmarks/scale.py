@@ -2,51 +2,64 @@
 
 from collections.abc import Iterator
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 import mvbench
 from benchmarks.fashion import fashion_copies, noisy_fashion
-from benchmarks.measuring import Row, in_fresh_process, peak_bytes, seconds, speed_up
+from benchmarks.measuring import Row, beside_baseline, seconds, speed_up
 from benchmarks.weave import TWELVE
 
 
-def _weave_on_fashion() -> tuple[float, int, float]:
-    data = noisy_fashion(70_000)
+def _fit_weave(file: str) -> tuple[float, int, np.ndarray]:
+    """The CPU's time, the peak of memory, and the labels."""
+    import time
+
+    import numpy as np
+
+    import mvbench
+    from benchmarks.measuring import peak_bytes
+
+    views = list(np.load(file).values())
     model = mvbench.get_method("weave", n_clusters=10, random_state=0)
-    time = seconds(lambda: model.fit(data.views))
-    return time, peak_bytes(), normalized_mutual_info_score(data.labels, model.labels_)
+    model.set_params(**{name: "cpu" for name in model.get_params() if name == "device"})
+    start = time.process_time()
+    model.fit(views)
+    return time.process_time() - start, peak_bytes(), model.labels_
+
+
+def _beside_release(
+    what: str, views: list[np.ndarray], labels: np.ndarray, gigabytes: float
+) -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        np.savez(file := f"{folder}/views.npz", *views)
+        times, peaks, found = zip(*beside_baseline(_fit_weave, file), strict=True)
+    yield speed_up(f"weave on {what}, against release 0.2", times, at_least=2)
+    ours, theirs = (100 * normalized_mutual_info_score(labels, x) for x in found)
+    yield Row("NMI lost", round(theirs - ours, 1), "", f"{ours:.1f}, {theirs:.1f}", at_most=1)
+    basis = f"the whole process; {peaks[1] / 1e9:.1f} GB in 0.2"
+    yield Row("Its memory", peaks[0] / 1e9, " GB", basis, at_most=gigabytes)
 
 
 def weave() -> Iterator[Row]:
     times = {}
     for name in TWELVE:
         data = mvbench.load_dataset(name)
-        model = mvbench.get_method("weave", n_clusters=data.n_classes, random_state=0)
+        model = mvbench.get_method("weave", n_clusters=data.n_classes, random_state=0, device="cpu")
         times[name] = seconds(partial(model.fit, data.views))
     slowest = max(times, key=times.__getitem__)
     yield Row("weave on the slowest of twelve datasets", times[slowest], " s", slowest, at_most=5)
-    time, peak, nmi = in_fresh_process(_weave_on_fashion)
-    yield Row("weave on 70,000 pairs of images", time, " s", f"NMI {100 * nmi:.1f}", at_most=120)
-    yield Row("Its memory", peak / 1e9, " GB", "the whole process", at_most=4)
 
 
-def _weave_on_copies(size: int) -> tuple[float, int, float]:
-    views, labels = fashion_copies(size)
-    model = mvbench.get_method("weave", n_clusters=10, random_state=0)
-    time = seconds(lambda: model.fit(views))
-    return time, peak_bytes(), 100 * normalized_mutual_info_score(labels, model.labels_)
+def fashion() -> Iterator[Row]:
+    data = noisy_fashion(70_000)
+    yield from _beside_release("70,000 pairs of images", data.views, data.labels, 4)
 
 
 def million() -> Iterator[Row]:
-    (few, _, before), (time, peak, nmi) = (
-        in_fresh_process(partial(_weave_on_copies, size)) for size in (70_000, 1_000_000)
-    )
-    basis = f"{time / few:.1f}× the {few:.0f} s for 70,000"
-    yield Row("weave on a million generated pairs of images", time, " s", basis, at_most=600)
-    yield Row("Its memory", peak / 1e9, " GB", "the whole process", at_most=8)
-    yield Row("NMI lost against 70,000", before - nmi, "", f"{nmi:.1f}, {before:.1f}", at_most=2)
+    yield from _beside_release("a million generated pairs of images", *fashion_copies(10**6), 8)
 
 
 def _muon_labels(views: list[np.ndarray]) -> np.ndarray:
@@ -70,7 +83,7 @@ def _muon_labels(views: list[np.ndarray]) -> np.ndarray:
 
 
 def muon() -> Iterator[Row]:
-    model = mvbench.get_method("weave", n_clusters=10, random_state=0)
+    model = mvbench.get_method("weave", n_clusters=10, random_state=0, device="cpu")
     # Imports and numba's first compiling are not timed.
     _muon_labels(noisy_fashion(10_000).views)
     data, found = noisy_fashion(70_000), []
@@ -84,4 +97,4 @@ def muon() -> Iterator[Row]:
     yield Row("Its NMI less muon's", round(ours - theirs, 1), "", basis)
 
 
-PARTS = (weave, muon, million)
+PARTS = (weave, fashion, muon, million)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import mvbench
-from mvbench.numerics.scaling import principal_components
+from mvbench.numerics.components import principal_components
 from mvbench.study import BoardRow, Lab, Plot, Table, Trial, TrialResult
 from mvbench_studies.drawing import panels, scatter_classes, tsne_map
 

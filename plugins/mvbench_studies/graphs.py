@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sklearn.preprocessing import normalize
 
 import mvbench
+from mvbench.numerics.components import principal_components
 from mvbench.numerics.graphs import edge_intersection, edge_union, view_graphs
-from mvbench.numerics.scaling import principal_components
 from mvbench.study import Lab, Plot, Table
 from mvbench_studies.citations import cited
 from mvbench_studies.drawing import panels, scatter_classes, tsne_map

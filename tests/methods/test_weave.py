@@ -1,11 +1,13 @@
 import pickle
 import tracemalloc
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.optimize import check_grad
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.covariance import shrunk_covariance
 from sklearn.exceptions import NotFittedError
@@ -28,6 +30,7 @@ from mvbench_methods.weave.mixture import Gaussians, edge_information, membershi
 from mvbench_methods.weave.spectra import crossing
 from tests.support.blobs import blobs
 from tests.support.devices import everywhere, on_tensors
+from tests.support.pretended_card import PretendedCard
 from tests.support.real_data import load_real
 
 
@@ -306,7 +309,8 @@ def test_rounding_does_not_choose_among_groups_that_are_all_equally_far_apart(de
     view = np.eye(levels)[truth] - 0.3
     labels = weave([view], k).labels_
     assert len(set(labels)) == min(k or levels, levels)
-    again = Weave(k, random_state=0, device=device).fit_predict([rounded(view, levels)])
+    with PretendedCard() if device == "cpu:0" else nullcontext():
+        again = Weave(k, random_state=0, device=device).fit_predict([rounded(view, levels)])
     assert again.tolist() == labels.tolist()
 
 
@@ -317,10 +321,9 @@ def test_tensors_give_what_arrays_give(device):
     links = np.column_stack([np.arange(330), 3 * rng.randint(110, size=330) + truth])
     views += [rng.normal(size=(330, 4)), adjacency(edge_list(links), 330)]
     inputs = {"present": np.arange(330)[:, None] % 7 != np.arange(4), "must_link": [[0, 3]]}
-    ours, theirs = (
-        Weave(3, random_state=0, sample_size=250, device=name).fit(views, **inputs)
-        for name in (device, "cpu")
-    )
+    theirs = Weave(3, random_state=0, sample_size=250).fit(views, **inputs)
+    with nullcontext() if device == "cuda" else PretendedCard():
+        ours = clone(theirs).set_params(device=device).fit(views, **inputs)
     assert ours.labels_.tolist() == theirs.labels_.tolist()
     for name in ("confidence_", "view_weights_"):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-3)

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from scipy import linalg
 from sklearn.cross_decomposition import CCA
 
+from mvbench.numerics.arrays import place, to_host
 from mvbench.numerics.cca import canonical_variates
+from tests.support.devices import on_tensors
 
 
 def related_views(widths, seed=0):
@@ -60,3 +62,12 @@ def test_constant_and_wide_views_stay_finite(rows):
         variates, correlations = canonical_variates(views, 3, 1e-4)
         assert np.isfinite(variates).all()
         assert (abs(correlations) <= 1).all()
+
+
+@on_tensors
+def test_tensors_give_what_arrays_give(device):
+    views = np.hsplit(np.random.RandomState(0).normal(size=(40, 12)), [3, 7])
+    variates, correlations = canonical_variates([place(x, device) for x in views], 2, 0.1)
+    expected = canonical_variates(views, 2, 0.1)
+    np.testing.assert_allclose(to_host(correlations), expected[1])
+    np.testing.assert_allclose(abs(to_host(variates[2])), abs(expected[0][2]))

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from mvbench import InputError
 from mvbench.numerics import judges
 from mvbench.numerics.judges import JUDGES, Jury, judge
+from tests.support.devices import on_tensors
 
 N = 90
 TRUTH = np.arange(N) % 3
@@ -92,3 +93,12 @@ def test_bad_input_is_named():
         judge(views_of(0), [TRUTH], "stability")
     with pytest.raises(InputError, match="each of 90 samples"):
         judge(views_of(0), [TRUTH[1:]], "consensus")
+
+
+@on_tensors
+def test_a_jury_on_tensors_gives_the_same_scores(device):
+    views = [np.random.RandomState(0).normal(size=(70, width)) for width in (4, 60)]
+    candidates = [np.arange(70) % k for k in (2, 5)]
+    for by in ("silhouette", "block-model"):
+        found = Jury(views, device=device).scores(candidates, by)
+        np.testing.assert_allclose(found, Jury(views).scores(candidates, by))
