@@ -10,12 +10,13 @@ from mvbench.clustering.choosing_k import find_answer, wanted_k
 from mvbench.clustering.normalisation import Asked, normalised
 from mvbench.clustering.result import Clustering, output_file
 from mvbench.clustering.samples import read_samples
+from mvbench.data import DataShape
 from mvbench.errors import InputError
 from mvbench.execution.training import Progress
 from mvbench.interfaces.method import takes_input
 from mvbench.numerics.arrays import computing_on
 from mvbench.numerics.graphs import constraint_edges
-from mvbench.numerics.judges import Jury
+from mvbench.numerics.judges import VIEW_COMPONENTS, Jury
 from mvbench.numerics.placement import device_for
 from mvbench.planning.jobs import FitOptions
 from mvbench.readers.options import Typed
@@ -42,6 +43,14 @@ class Request:
     output: Path | None = None
     force: bool = False
 
+    @property
+    def device(self) -> str:
+        return self.settings.device
+
+    def work(self, shape: DataShape) -> float:
+        """What ``auto`` goes by, for the steps around the fit: a neighbour search in each view."""
+        return float(shape.n_samples) ** 2 * VIEW_COMPONENTS * len(shape.view_dims)
+
 
 def find_clusters(
     data: Any,
@@ -59,7 +68,7 @@ def find_clusters(
     if request.batch not in (None, KEEP):
         samples = samples.without_feature(request.batch)
     _tell(*samples.data.notes)
-    with computing_on(device_for(request.settings, samples.data.views)) as device:
+    with computing_on(device_for(request, samples.data.views)) as device:
         masked = takes_input(method.owner, "present")
         prepared = normalised(samples.data, request.normalise, device=device, takes_mask=masked)
         if request.batch not in (None, KEEP):

@@ -74,9 +74,12 @@ def with_views(
 def _usual(data: MultiViewData, i: int, has: np.ndarray) -> str:
     if min(has.sum(), data.view_dims[i]) < 2:
         return "none"
-    if data.kinds[i] == "features" and zeros.are_undetected(own_rows(data, i, has, "none")):
-        return "logs"
-    return data.kinds[i] if data.kinds[i] in WAYS else "none"
+    kind = data.kinds[i]
+    if kind in ("features", "rna", "protein"):
+        logged = kind == "features"
+        if zeros.are_undetected(own_rows(data, i, has, "none"), logged=logged):
+            return "logs" if logged else "abundances"
+    return kind if kind in WAYS else "none"
 
 
 def _measured(data: MultiViewData, i: int, wish: str) -> np.ndarray:

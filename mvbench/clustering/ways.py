@@ -4,17 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from mvbench.clustering.categories import indicators
 from mvbench.clustering.intensities import log_abundances, log_intensities
 from mvbench.data import View
 from mvbench.numerics import counts
-from mvbench.numerics.scaling import dense
-
-#: Whole numbers with no more distinct values than this, in a view of categories, are codes.
-MOST_CODES = 20
 
 
 def _log_shares(view: View) -> View:
@@ -26,22 +22,6 @@ def _held_components(view: View, device: str) -> np.ndarray:
     scores = counts.z_scores(vectors)
     # If all is noise it stays wide: a method would take narrow noise's smooth graph for structure.
     return (scores * weights)[:, weights > 0] if weights.any() else scores
-
-
-def _indicators(view: View) -> np.ndarray:
-    """A number is scaled to vary as much as an even choice of two does (Gelman, 2008)."""
-    blocks = []
-    for column in dense(view).T:
-        whole = column % 1 == 0
-        levels = np.unique(column[whole])
-        # All of a column's empty cells were filled with one number, its mean.
-        if len(levels) > MOST_CODES or len(np.unique(column[~whole])) > 1:
-            blocks.append(counts.z_scores(column[:, None]) / 2)
-        else:
-            answers = pd.DataFrame(column[:, None] == levels, dtype=float)[whole]
-            centred = (answers - answers.mean()).reindex(range(len(column)), fill_value=0)
-            blocks.append(centred.to_numpy() / np.sqrt(2))
-    return np.hstack(blocks)
 
 
 @dataclass(frozen=True)
@@ -89,6 +69,6 @@ WAYS = {
     ),
     "categories": Way(
         "coded as categories: a column for each answer, and numbers scaled to a like weight",
-        whole=lambda view, _: _indicators(view),
+        whole=lambda view, _: indicators(view),
     ),
 }

@@ -14,7 +14,9 @@ FEW_VALUES = 10
 VALUES_EACH = 3
 #: Zeros are no logarithms if all but the lowest 1% of the other values lie so many of a feature's
 #: deviations above them. Narrower tables than this are not taken for intensities.
-GAP, FEWEST_FEATURES = 3, 10
+GAP, FEWEST_FEATURES = 3, 5
+#: No instrument reaches 2 to this power.
+HIGHEST_LOGARITHM = 64
 #: Counts of 1 make up at least this share of a row's values where zeros are common.
 ONES = 0.05
 #: What a view is like is judged on about so many of its rows.
@@ -36,7 +38,8 @@ def never_measured(view: View, kind: str) -> np.ndarray:
     if not blank.any() or blank.all():
         return np.zeros_like(blank)
     others = dense(_some(view[~blank]))
-    apart = np.quantile((others != blank_value).sum(axis=1), 0.05) >= VALUES_EACH
+    needed = np.clip(view.shape[1], 2, VALUES_EACH)
+    apart = np.quantile((others != blank_value).sum(axis=1), 0.05) >= needed
     return blank & (apart and max(len(np.unique(column)) for column in others.T) > FEW_VALUES)
 
 
@@ -45,19 +48,22 @@ def are_low_counts(view: View) -> bool:
 
     That holds however each row of counts was scaled or logged.
     """
-    table = dense(_some(view))
-    positive = np.where(table > 0, table, np.nan)
-    ones = (positive == np.fmin.reduce(positive, axis=1, keepdims=True)).sum(axis=1)
-    return bool(np.mean(ones >= np.maximum(2, ONES * (table > 0).sum(axis=1))) > 0.5)
+    rows = sparse.csr_matrix(_some(view))
+    positives = (row[row > 0] for row in np.split(rows.data, rows.indptr[1:-1]))
+    recurs = [(x == x.min()).sum() >= max(2, ONES * len(x)) for x in positives if len(x)]
+    return 2 * sum(recurs) > len(recurs)
 
 
-def are_undetected(view: View) -> bool:
-    """Whether these are logarithms of intensities, with 0 written for what was not detected."""
+def are_undetected(view: View, *, logged: bool) -> bool:
+    """Whether these are intensities, with 0 written for what was not detected."""
     if view.shape[1] < FEWEST_FEATURES or view.min() != 0 or are_low_counts(view):
         return False
-    found = np.ma.masked_equal(dense(_some(view)), 0)
-    spreads = found.std(axis=0).compressed()[found.count(axis=0)[found.count(axis=0) > 0] > 1]
-    return bool(len(spreads) and np.quantile(found.compressed(), 0.01) > GAP * np.median(spreads))
+    table = dense(_some(view))
+    found = np.ma.masked_equal(table if logged else np.log1p(table), 0)
+    spreads = found[:, found.count(axis=0) > 1].std(axis=0)
+    if not spreads.size or found.max() > HIGHEST_LOGARITHM:
+        return False
+    return bool(np.quantile(found.compressed(), 0.01) > GAP * np.ma.median(spreads))
 
 
 def _some(view: View) -> View:

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import mvbench
+from mvbench.clustering.harmonising import harmonised
 from mvbench.clustering.normalisation import normalised
 from mvbench.numerics.counts import log_tf_idf, patterns
 from tests.clustering.simulated import ami, answers, counts, intensities, profiles
+from tests.support.devices import on_tensors
 
 SEEDS, FORMS = st.integers(0, 10**6), st.sampled_from([np.array, sparse.csr_matrix])
 TRUTH = np.arange(90) % 3
@@ -93,6 +95,12 @@ def test_an_undetected_value_is_no_logarithm(seed, form, share, base, low_ones):
     assert score(TRUTH, form(logs * (chance > np.quantile(chance, share)))) > 90
 
 
+def test_whole_intensities_of_proteins_are_no_counts_of_antibodies():
+    rng = np.random.RandomState(0)
+    areas = np.exp(intensities(rng, TRUTH, 80) - 4).round() * (rng.rand(90, 80) > 0.3)
+    assert score(TRUTH, areas, kinds=["protein"]) > 95
+
+
 def test_groups_that_differ_only_in_what_is_detected():
     rng = np.random.RandomState(0)
     absent = (rng.rand(3, 120) < 0.15)[TRUTH] | (rng.rand(90, 120) < 0.1)
@@ -131,3 +139,25 @@ def test_categories_count_whatever_their_codes_and_the_numbers_beside_them(seed,
     table = np.column_stack([codes, rng.normal(5e4, 2e4, 120), rng.randint(20, 90, 120)])
     expression = profiles(rng, truth % 2, 30, 2, 0.5) + rng.normal(size=(120, 30))
     assert score(truth, expression, table, kinds=["features", "categories"]) > 90
+
+
+@pytest.mark.parametrize(("n", "width", "wrong"), [(80, 6, 0.1), (200, 6, 0.1), (120, 4, 0)])
+def test_answers_that_go_together_count_and_independent_ones_do_no_harm(n, width, wrong):
+    rng, truth = np.random.RandomState(n), np.arange(n) % 4
+    kinds = ["features", "categories"]
+    half, whole = (
+        profiles(rng, x, 30, 2, 0.5) + rng.normal(size=(n, 30)) for x in (truth % 2, truth)
+    )
+    assert score(truth, half, answers(rng, truth // 2, width, 2, wrong), kinds=kinds) > 90
+    assert score(truth, whole, rng.randint(3, size=(n, width // 2)), kinds=kinds) > 90
+
+
+@on_tensors
+def test_a_device_computes_the_same(device):
+    rng = np.random.RandomState(0)
+    tables = [sparse.csr_matrix(counts(rng, profiles(rng, TRUTH, 200, 2), 300)) for _ in "ab"]
+    here, there = (prepared(*tables, kinds=["rna", "peaks"], device=x) for x in ("cpu", device))
+    for first, second in zip(here.data.views, there.data.views, strict=True):
+        np.testing.assert_allclose(first, second, atol=1e-4)
+    first, second = (harmonised(here.data.views[0], TRUTH, 0, x) for x in ("cpu", device))
+    np.testing.assert_allclose(first, second, atol=0.05)
