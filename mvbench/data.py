@@ -193,12 +193,11 @@ def mostly_zero(view: View) -> bool:
 
 def is_symmetric(matrix: View) -> bool:
     """Whether a square matrix equals its transpose up to rounding, and is not all zero."""
-    matrix = (
-        sparse.csr_matrix(matrix, dtype=float)
-        if sparse.issparse(matrix)
-        else np.nan_to_num(1.0 * matrix)
-    )
-    return bool(abs(matrix - matrix.T).max() < 1e-6 * abs(matrix).max())
+    matrix = matrix if sparse.issparse(matrix) else np.nan_to_num(matrix)
+    # Two products with one random vector tell, with no copy of a large sparse matrix.
+    probe = np.random.RandomState(0).normal(size=matrix.shape[0])
+    by_rows, by_columns = matrix @ probe, matrix.T @ probe
+    return bool(abs(by_rows - by_columns).max() < 1e-5 * abs(by_rows).max())
 
 
 def kind_by_values(view: View, present: np.ndarray | None = None) -> Kind:

@@ -159,12 +159,13 @@ def test_a_method_scales_filled_views_as_it_does_complete_ones(owner, monkeypatc
         steps.add(("z-scores", table.shape[1]))
         return scale(table)
 
-    def guess(view, present):
-        raise AssertionError("The kinds were given, and are guessed again.")
+    class Guess(str):
+        def __eq__(self, other):
+            raise AssertionError("The kinds were given, and a new guess is used.")
 
     monkeypatch.setattr(scaling, "TfidfTransformer", Weights)
     monkeypatch.setattr(scaling, "scale", z_scores)
-    monkeypatch.setattr(scaling, "kind_by_values", guess)
+    monkeypatch.setattr(scaling, "kind_by_values", lambda *_: Guess("words"))
     offered = {"n_clusters": 3, "random_state": 0, "device": "cpu"}
     offered |= dict.fromkeys(("epochs", "pretrain_epochs", "contrast_epochs"), 1)
     params = owner.quick_params | {k: v for k, v in offered.items() if k in defaults(owner)}

@@ -26,11 +26,6 @@ def varies(view: View) -> bool:
     return view.shape[0] > 1 and bool((view.max(axis=0) != view.min(axis=0)).sum())
 
 
-def looks_like_text(view: View) -> bool:
-    """Whether the view is mostly zero and nowhere negative, as counts of words are."""
-    return mostly_zero(view) and bool(np.min(view) >= 0)
-
-
 def view_kinds(
     views: Sequence[View], kinds: Sequence[Kind] | None = None, present: np.ndarray | None = None
 ) -> Sequence[Kind]:

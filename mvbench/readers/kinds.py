@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse, stats
+import pandas as pd
+from scipy import sparse
 
 from mvbench.data import SQUARE, Kind, MultiViewData, View
 from mvbench.numerics.scaling import dense
@@ -38,14 +39,10 @@ def with_guessed_kinds(
     blank = [""] * len(data.views)
     names = zip(types or blank, data.view_names, features or blank, strict=True)
     hints = [_hint(kind or kind_of(name), name, columns) for kind, name, columns in names]
-    of_cells |= _mostly(_BARCODE, data.ids or ()) or not {"rna", "protein", "peaks"}.isdisjoint(
-        hints
-    )
+    of_cells |= _mostly(_BARCODE, data.ids or ()) or bool({"rna", "protein", "peaks"} & {*hints})
     kinds = list(data.kinds)
-    for i, (view, has, told) in enumerate(
-        zip(data.views, data.mask.T, data.stated_kinds, strict=True)
-    ):
-        if not told and kinds[i] not in SQUARE and not (data.image_shapes or blank)[i]:
+    for i, (view, has) in enumerate(zip(data.views, data.mask.T, strict=True)):
+        if not (data.stated_kinds[i] or kinds[i] in SQUARE or (data.image_shapes or blank)[i]):
             kinds[i] = _guess(view if has.all() else view[has], kinds[i], hints[i], of_cells)
     return data if tuple(kinds) == data.kinds else replace(data, kinds=kinds)
 
@@ -63,9 +60,8 @@ def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
     if min(view.shape) < 2 or not values.size or values.min() < 0 or not values.any():
         return by_values
     some = np.ravel(values)
-    some = (
-        some[np.random.RandomState(0).randint(len(some), size=10**6)] if len(some) > 10**6 else some
-    )
+    if len(some) > _EXCERPT**2:
+        some = np.random.RandomState(0).choice(some, _EXCERPT**2)
     some, highest = some[some > 0], values.max()
     broken = np.count_nonzero(some % 1)
     whole = not broken or (2 * broken < len(some) and _whole_but_for_gaps(view))
@@ -88,20 +84,17 @@ def _multiplies(view: View, named: bool) -> bool:
     """Whether the columns are amounts in one unit, which vary by factors and not by steps."""
     rows, columns = (slice(None, None, 1 + size // _EXCERPT) for size in view.shape)
     table = dense(view[rows][:, columns])
-    table = table[table.any(axis=1)]
+    if len(table := table[table.any(axis=1)]) < 6:
+        return False
     amounts = np.where(table > 0, table, np.nan)[:, (table > 0).mean(axis=0) > 0.5]
-    amounts = amounts[
-        :, np.nanmax(amounts, axis=0, initial=0) > np.nanmin(amounts, axis=0, initial=np.inf)
-    ]
-    if amounts.shape[1] < (3 if named else FEWEST_ABUNDANCES) or len(amounts) < 6:
+    amounts = amounts[:, np.nanstd(np.log(amounts), axis=0) > 1e-9]
+    if amounts.shape[1] < (3 if named else FEWEST_ABUNDANCES):
         return False
     logs, totals = np.log(amounts), np.ravel(view[rows].sum(axis=1))
     levels = np.nanmean(logs, axis=0)
     # Logarithms are steadiest where they are highest.
     by_factors = np.median(np.nanstd(logs[:, levels >= np.percentile(levels, 67)], axis=0)) > 0.25
-    skew, log_skew = (
-        np.median(stats.skew(x, nan_policy="omit")) for x in (amounts / np.exp(levels), logs)
-    )
+    skew, log_skew = (pd.DataFrame(x).skew().median() for x in (amounts / np.exp(levels), logs))
     tail = np.nanpercentile(amounts, 99) / np.nanmedian(amounts)
     if not (by_factors and skew > 0.6 and log_skew > -0.6 and tail > 8):
         return False

@@ -204,9 +204,8 @@ def _stray(way: list[pd.Index], percent: int) -> int | None:
     linked, rest = set(way[0]), list(range(1, len(way)))
     while rest:
         shared = {i: len(linked.intersection(way[i])) for i in rest}
-        if not (
-            near := [i for i in rest if 100 * shared[i] > percent * min(len(way[i]), len(linked))]
-        ):
+        near = [i for i in rest if 100 * shared[i] > percent * min(len(way[i]), len(linked))]
+        if not near:
             return rest[0]
         linked, rest = linked.union(*(way[i] for i in near)), [i for i in rest if i not in near]
     return None
