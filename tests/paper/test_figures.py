@@ -98,6 +98,6 @@ def test_of_many_published_methods_the_best_are_drawn_and_all_are_tabled(bench, 
 
 def test_convergence_has_a_line_for_each_seed_and_repeats_exactly(bench, runs):
     (panel,) = drawn("convergence", bench.folder / "a.pdf", runs, methods="ours").panels
-    np.testing.assert_array_equal([curve.y for curve in panel.curves], [[9, np.nan, 0.01]] * 3)
+    assert [(list(x.x), list(x.y)) for x in panel.curves] == [([1, 3], [9, 0.01])] * 3
     assert bench.cli("figure", "convergence", "--out", runs, "-m", "ours").status == 0
     assert (bench.folder / "convergence.pdf").read_bytes() == (bench.folder / "a.pdf").read_bytes()
