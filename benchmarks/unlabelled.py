@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
 import mvbench
 from benchmarks.measuring import Row
 from mvbench.numerics.counts import normalise_peaks, normalise_rna
-from mvbench_datasets.single_cells import SnareCortex
+from mvbench_datasets.single_cells import CitePbmc, SnareCortex
 
 DATASETS = (
     *("3sources", "bbcsport", "ngs", "msrc-v1", "breast-cancer", "handwritten"),
@@ -37,6 +37,26 @@ def unlabelled() -> Iterator[Row]:
     yield Row("Mean AUC of the confidence", area, "", f"{len(rows)} datasets")
 
 
+def damaged() -> Iterator[Row]:
+    """``cluster`` on the counts of cite-pbmc, with what often goes wrong in such files."""
+    rna, adt, truth = (pd.read_csv(x.locate(), index_col=0) for x in CitePbmc.files)
+    rna, adt, rng = rna.T.to_numpy(), adt.T.to_numpy(), np.random.RandomState(0)
+    unmeasured, run = rng.rand(len(rna), 1) < 0.4, rng.randint(2, size=len(rna))
+    shifted = [rng.poisson(x * rng.lognormal(size=(2, x.shape[1]))[run]) for x in (rna, adt)]
+    sheet = pd.DataFrame({"run": np.array(["a", "b"])[run]})
+    for title, views, batch in [
+        ("as they are", [rna, adt], "none"),
+        ("with 40% of the protein rows empty", [rna, np.where(unmeasured, np.nan, adt)], "none"),
+        ("with the same rows 0", [rna, np.where(unmeasured, 0, adt)], "none"),
+        ("in two simulated batches, kept", shifted, "none"),
+        ("in the same batches, corrected", shifted, "run"),
+    ]:
+        tables = {"rna": views[0], "adt": views[1], "metadata": sheet}
+        labels = mvbench.cluster(tables, 6, batch=batch, options={"views": "rna+adt"})
+        score = 100 * adjusted_mutual_info_score(truth["trueType"], labels)
+        yield Row(f"AMI on the counts of cite-pbmc, {title}", score, "", "weave, seed 0")
+
+
 def fastmice() -> Iterator[Row]:
     files = SnareCortex.files[:2]
     rna, peaks = (sparse.load_npz(x.locate()).T.tocsr()[:CELLS].astype(float) for x in files)
@@ -49,4 +69,4 @@ def fastmice() -> Iterator[Row]:
     yield Row("fastmice's time on raw counts, over that on normalised", raw / reduced, "×", basis)
 
 
-PARTS = (unlabelled, fastmice)
+PARTS = (unlabelled, damaged, fastmice)

@@ -1,6 +1,7 @@
 """Removing batches with Harmony, and refusing clusters that follow a batch unasked."""
 
 import re
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -61,8 +62,8 @@ def refuse_batches(labels: np.ndarray, aside: pd.DataFrame) -> None:
         name = max(followed, key=lambda name: ("batch" in name.lower(), shares[name]))
         raise InputError(
             f"The clusters follow the column {name!r}, which seems to name batches (they share "
-            f"{shares[name]:.0%} of their information). Give --batch {name} to remove its effect, "
-            f"or --batch none to keep it; in Python, batch={name!r} or batch='none'."
+            f"{shares[name]:.0%} of their information). Give --batch {shlex.quote(name)} to "
+            "remove its effect, or --batch none to keep it. In Python that is batch=."
         )
 
 
