@@ -35,12 +35,12 @@ def _beside_release(
 ) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         np.savez(file := f"{folder}/views.npz", *views)
-        times, peaks, found = zip(*beside_baseline(_fit_weave, file), strict=True)
-    yield speed_up(f"weave on {what}, against release 0.2", times, at_least=2)
-    ours, theirs = (100 * normalized_mutual_info_score(labels, x) for x in found)
+        (time, peak, found), (old_time, old_peak, old) = beside_baseline(_fit_weave, file)
+    yield speed_up(f"weave on {what}, against release 0.2", (time, old_time), at_least=2)
+    ours, theirs = (100 * normalized_mutual_info_score(labels, x) for x in (found, old))
     yield Row("NMI lost", round(theirs - ours, 1), "", f"{ours:.1f}, {theirs:.1f}", at_most=1)
-    basis = f"the whole process; {peaks[1] / 1e9:.1f} GB in 0.2"
-    yield Row("Its memory", peaks[0] / 1e9, " GB", basis, at_most=gigabytes)
+    basis = f"the whole process; {old_peak / 1e9:.1f} GB in 0.2"
+    yield Row("Its memory", peak / 1e9, " GB", basis, at_most=gigabytes)
 
 
 def weave() -> Iterator[Row]:

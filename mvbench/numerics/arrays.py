@@ -103,7 +103,7 @@ def _tensor(table: Array, device: Any) -> Array:
         there = isinstance(table, SparseTensor) and table.device == torch.device(device)
         return table if there else SparseTensor(to_host(table), torch.device(device))
     if not is_tensor(table):
-        table = torch.from_numpy(np.require(table, requirements="CW"))
+        table = torch.from_numpy(np.require(table, requirements=["C", "W"]))
     return table.to(device)
 
 

@@ -134,7 +134,9 @@ class _Table:
         n_starts, n = labels.shape
         if arrays.is_tensor(labels):
             # A product repeats exactly, where a card's scattered additions do not.
-            clusters, sums, sizes = like(np.arange(count)[:, None], labels), 0, 0
+            clusters = like(np.arange(count)[:, None], labels)
+            sums: Array = 0
+            sizes: Array = 0
             for rows in arrays.row_blocks(self.squares, n_starts * count):
                 members = (labels[:, None, rows] == clusters).flatten(0, 1)
                 sums = sums + as_type(members, self.rows.dtype) @ self.rows[rows]

@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, maxabs_scale, minmax_scale, scale
 
 from mvbench.data import Kind, View, kind_by_values, mostly_zero
-from mvbench.numerics.components import principal_components as principal_components
 from mvbench.numerics.filling import by_measured_rows, filled_rows
 
 #: The kinds whose rows are weighted by tf-idf, and compared by their angle.

@@ -11,6 +11,7 @@ from mvbench.numerics.arrays import Array, as_type, first_true, like, namespace,
 Product: TypeAlias = Callable[[Array], Array]
 
 #: The filter amplifies one direction by at most this much over another, which float32 can bear.
+#: float64 bears its square.
 LARGEST_GAIN = 1e4
 LARGEST_DEGREE = 30
 #: Beside the largest, eigenvalues or residuals within so many units of the last place are equal.
@@ -102,7 +103,8 @@ def _filtered(
     span = highest - lowest
     cut = min(max(cut, lowest + 1e-4 * span), highest - 5e-5 * span)
     centre, radius = (cut + lowest) / 2, (cut - lowest) / 2
-    degree = int(np.arccosh(LARGEST_GAIN) / np.arccosh((highest - centre) / radius))
+    gain = LARGEST_GAIN ** (block.dtype.itemsize // 4)
+    degree = int(np.arccosh(gain) / np.arccosh((highest - centre) / radius))
     previous, current = block, (image - centre * block) / radius
     for _ in range(min(degree, LARGEST_DEGREE) - 1):
         following = product(current)

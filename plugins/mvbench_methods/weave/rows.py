@@ -7,12 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, MultiViewData, View
-from mvbench.data import SQUARE, Kind
+from mvbench.data import Kind
 from mvbench.numerics.scaling import dense
 
 BATCH_CELLS, BATCH_ROWS = 2**28, 250_000
 #: A draw takes at least so many of the samples that have each view.
 ROWS_OF_EACH_VIEW = 5
+#: What some rows of an n × n view are.
+NO_LONGER_SQUARE: dict[Kind, Kind] = {"graph": "words", "kernel": "embedding"}
 
 
 def sliceable(views: Any, present: Any) -> tuple[list[View], np.ndarray]:
@@ -51,9 +53,8 @@ def taken(
     """``rows`` are sorted and distinct. A view keeps all columns, by which the rest are placed."""
     if len(rows) == len(present):
         return MultiViewData(list(views), present=present, kinds=kinds)
-    tables: dict[Kind, Kind] = dict(zip(SQUARE, ("words", "embedding"), strict=True))
     try:
-        kinds = [tables.get(kind, kind) for kind in kinds]
+        kinds = [NO_LONGER_SQUARE.get(kind, kind) for kind in kinds]
         return MultiViewData([view[rows] for view in views], present=present[rows], kinds=kinds)
     except InputError as error:
         raise InputError(f"Counting only the {len(rows):,} samples drawn: {error}") from error
