@@ -1,5 +1,8 @@
 """Louvain's communities, at a resolution or in a given number."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 import numpy as np
 from scipy import sparse
 
@@ -11,6 +14,8 @@ BISECTIONS = 12
 #: The gain in modularity under which Louvain stops.
 TOLERANCE = 1e-5
 REFINEMENTS = 10
+#: No more starts are made once this many have reached the best modularity so far.
+AGREEING = 3
 
 
 class Communities:
@@ -19,36 +24,52 @@ class Communities:
     def __init__(
         self, graph: sparse.csr_matrix, neighbours: np.ndarray, rng: np.random.RandomState
     ) -> None:
-        self.graph, self.rng = graph, rng
+        self.graph, self.rng, self._degrees = graph, rng, np.ravel(graph.sum(axis=1))
         # Pruning can leave a cell no edge, and then its neighbours say where it belongs.
         self._links = graph + neighbour_matrix(neighbours, 1e-9)
 
     def at(self, resolution: float, n_starts: int) -> np.ndarray:
-        starts = [self._refined(self._louvain(resolution), resolution) for _ in range(n_starts)]
-        return self._without_singletons(max(starts, key=lambda x: self.modularity(x, resolution)))
+        starts = (self._refined(self._louvain(resolution), resolution) for _ in range(n_starts))
+        return self._without_singletons(self._best(starts, resolution))
 
     def numbering(self, count: int, start: float, n_starts: int) -> tuple[float, np.ndarray]:
         """A resolution that gives ``count`` clusters, and the best such partition at it.
 
         If none does, the lowest that gave more, and a partition merged down.
         """
-        low, high, labels = start / SPAN, start * SPAN, np.arange(self.graph.shape[0])
-        for _ in range(BISECTIONS):
-            middle = float(np.sqrt(low * high))
-            found = self.at(middle, 1)
+        middle, found = start, self.at(start, n_starts)
+        if found.max() + 1 == count:
+            return start, found
+        low, high, labels = start / SPAN, start * SPAN, np.arange(len(found))
+        for step in range(BISECTIONS):
+            if step:
+                middle = float(np.sqrt(low * high))
+                found = self.at(middle, 1)
             if found.max() + 1 < count:
                 low = middle
                 continue
             high, labels = middle, found
             if found.max() + 1 == count:
                 break
-        starts = [labels, *(self.at(high, 1) for _ in range(n_starts - 1))]
-        merged = [self._merged(x, count, high) for x in starts if x.max() + 1 >= count]
-        return high, max(merged, key=lambda x: self.modularity(x, high))
+        starts = chain([labels], (self.at(high, 1) for _ in range(n_starts - 1)))
+        merged = (self._merged(x, count, high) for x in starts if x.max() + 1 >= count)
+        return high, self._best(merged, high)
 
     def modularity(self, labels: np.ndarray, resolution: float) -> float:
-        shares = self._shares(labels)
-        return float(shares.trace() - resolution * np.square(shares.sum(axis=1)).sum())
+        graph, total = self.graph, self._degrees.sum() or 1.0
+        inside = graph.data @ (np.repeat(labels, np.diff(graph.indptr)) == labels[graph.indices])
+        volumes = np.bincount(labels, self._degrees) / total
+        return float(inside / total - resolution * volumes @ volumes)
+
+    def _best(self, starts: Iterable[np.ndarray], resolution: float) -> np.ndarray:
+        scores: list[float] = []
+        for labels in starts:
+            scores.append(round(self.modularity(labels, resolution), 12))
+            if scores[-1] > max(scores[:-1], default=-np.inf):
+                best = labels
+            if scores.count(max(scores)) == AGREEING:
+                break
+        return best
 
     def _louvain(self, resolution: float) -> np.ndarray:
         # Here, so that listing the methods does not wait for it.
@@ -69,7 +90,7 @@ class Communities:
 
     def _refined(self, labels: np.ndarray, resolution: float) -> np.ndarray:
         """Move single cells while that raises modularity. Louvain ends by moving whole groups."""
-        labels, degrees = labels.copy(), np.ravel(self.graph.sum(axis=1))
+        labels, degrees = labels.copy(), self._degrees
         pulls = resolution * degrees / (degrees.sum() or 1.0)
         for _ in range(REFINEMENTS):
             volumes, edges = np.bincount(labels, degrees), self.graph @ _indicator(labels)
@@ -103,7 +124,8 @@ class Communities:
 
     def _merged(self, labels: np.ndarray, count: int, resolution: float) -> np.ndarray:
         """Join the two clusters whose union costs the least modularity, until ``count`` remain."""
-        shares = self._shares(labels).toarray()
+        members = _indicator(labels)
+        shares = (members.T @ (self.graph @ members)).toarray() / (self._degrees.sum() or 1.0)
         degrees = shares.sum(axis=1)
         gains = shares - resolution * np.outer(degrees, degrees)
         np.fill_diagonal(gains, -np.inf)
@@ -114,11 +136,6 @@ class Communities:
             gains[gone] = gains[:, gone] = -np.inf
             group[group == gone] = kept
         return np.unique(group, return_inverse=True)[1][labels]
-
-    def _shares(self, labels: np.ndarray) -> sparse.csr_matrix:
-        """The share of the graph's weight that lies between every two clusters."""
-        members = _indicator(labels)
-        return members.T @ (self.graph @ members) / (self.graph.data.sum() or 1.0)
 
 
 def _indicator(labels: np.ndarray) -> sparse.csr_matrix:
