@@ -1,7 +1,8 @@
 """Co-regularised spectral clustering, in its pairwise and centroid forms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -19,6 +20,9 @@ from mvbench_methods.kernels import gaussian_kernel
 DOUBLE_UP_TO = 400
 #: The iteration converges faster with some vectors beyond those that are wanted.
 SPARE_VECTORS = 6
+
+#: A sweep updates each U_v, and gives the embeddings to cluster and the pairs that should agree.
+Sweep = tuple[list[Array], Iterable[tuple[Array, Array]]]
 
 
 def _times(kernel: Array, block: Array) -> Array:
@@ -79,43 +83,32 @@ class CoregSpectral(ScalingMethod):
             for view in self.scaled(views, kinds)
         ]
         double = namespace(kernels[0]).float64
-        start = [as_type(leading_eigenpairs(x, self.n_clusters)[1], double) for x in kernels]
-        solve = self._pairwise if self.variant == "pairwise" else self._centroid
-        bases, objective = solve(kernels, start)
-        self.embeddings_, self.history_ = list(map(to_host, bases)), {"objective": objective}
+        bases = [as_type(leading_eigenpairs(x, self.n_clusters)[1], double) for x in kernels]
+        sweep = self._pairwise if self.variant == "pairwise" else self._centroid
+        answers, objective = bases if self.variant == "pairwise" else [centroid(bases)], []
+        for _ in range(self.sweeps):
+            answers, pairs = sweep(kernels, bases)
+            association = sum(inner(u, _times(k, u)) for k, u in zip(kernels, bases, strict=True))
+            agreement = sum(float(((first.T @ second) ** 2).sum()) for first, second in pairs)
+            objective.append(association + self.coupling * agreement)
+        self.embeddings_, self.history_ = list(map(to_host, answers)), {"objective": objective}
 
     def finish(self) -> None:
         self.labels_, *others = (self.cluster(unit_rows(basis)) for basis in self.embeddings_)
         self.candidates_ = {f"view {v}": labels for v, labels in enumerate(others, start=2)}
 
-    def _pairwise(
-        self, kernels: list[Array], start: list[Array]
-    ) -> tuple[list[Array], list[float]]:
-        bases, objective = list(start), []
-        for _ in range(self.sweeps):
-            # The first view gives the answer, so it goes last and sees the newest of the others.
-            for v in [*range(1, len(bases)), 0] if len(bases) > 1 else []:
-                pull = namespace(bases[v]).concat(bases[:v] + bases[v + 1 :], axis=1)
-                bases[v] = pulled(kernels[v], self.coupling**0.5 * pull, bases[v])
-            agreement = sum(_agreement(*pair) for pair in combinations(bases, 2))
-            objective.append(_association(kernels, bases) + self.coupling * agreement)
-        return bases, objective
+    def _pairwise(self, kernels: list[Array], bases: list[Array]) -> Sweep:
+        # The first view gives the answer, so it goes last and sees the newest of the others.
+        for v in [*range(1, len(bases)), 0] if len(bases) > 1 else []:
+            others = namespace(bases[v]).concat(bases[:v] + bases[v + 1 :], axis=1)
+            bases[v] = pulled(kernels[v], self.coupling**0.5 * others, bases[v])
+        return bases, combinations(bases, 2)
 
-    def _centroid(
-        self, kernels: list[Array], start: list[Array]
-    ) -> tuple[list[Array], list[float]]:
-        bases, objective = start, []
+    def _centroid(self, kernels: list[Array], bases: list[Array]) -> Sweep:
         centre = centroid(bases)
-        for sweep in range(self.sweeps):
-            if sweep:
-                centre = centroid(bases)
-            bases = [
-                pulled(kernel, self.coupling**0.5 * centre, basis)
-                for kernel, basis in zip(kernels, bases, strict=True)
-            ]
-            agreement = sum(_agreement(basis, centre) for basis in bases)
-            objective.append(_association(kernels, bases) + self.coupling * agreement)
-        return [centre], objective
+        for v, kernel in enumerate(kernels):
+            bases[v] = pulled(kernel, self.coupling**0.5 * centre, bases[v])
+        return [centre], product(bases, [centre])
 
     def work(self, shape: mvbench.DataShape) -> float:
         products = 10 * (1 + self.sweeps) * (self.n_clusters + SPARE_VECTORS)
@@ -124,11 +117,3 @@ class CoregSpectral(ScalingMethod):
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # A kernel per view, and two working copies for the median or the dense solver.
         return 8 * (len(shape.view_dims) + 2) * shape.n_samples**2
-
-
-def _association(kernels: list[Array], bases: list[Array]) -> float:
-    return sum(inner(u, _times(k, u)) for k, u in zip(kernels, bases, strict=True))
-
-
-def _agreement(first: Array, second: Array) -> float:
-    return float(((first.T @ second) ** 2).sum())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mvbench.data import Kind
 from mvbench.numerics.arrays import Array, computing_on, is_sparse, place
 from mvbench.numerics.kmeans import check_cluster_count, kmeans
 from mvbench.numerics.parameters import Count, Switch, check_params
-from mvbench.numerics.placement import device_for, pairwise_work
+from mvbench.numerics.placement import device_for
 from mvbench.numerics.scaling import scale_view, view_kinds
 
 Kinds = Sequence[Kind] | None
@@ -25,6 +25,7 @@ class DeviceMethod(mvbench.StagedMethod):
     """
 
     accepts_sparse = True
+    min_samples: ClassVar[int] = 1
 
     device: str = "auto"
 
@@ -48,11 +49,18 @@ class DeviceMethod(mvbench.StagedMethod):
         super().check_views(views)
         check_cluster_count(views[0].shape[0], getattr(self, "n_clusters", None) or 1)
 
+    def broken_limit(self, n_samples: int, n_views: int) -> str:
+        if n_samples < self.min_samples:
+            return f"needs at least {self.min_samples} samples, and the data has {n_samples}"
+        return super().broken_limit(n_samples, n_views)
+
     def placed(self, table: Array) -> Array:
         return place(table, self.device_)
 
     def work(self, shape: mvbench.DataShape) -> float:
-        return pairwise_work(shape)
+        """That of comparing every two samples in every view, or in its principal components."""
+        most = getattr(self, "n_components", None) or np.inf
+        return shape.n_samples**2 * sum(min(width, most) for width in shape.view_dims)
 
 
 @dataclass(eq=False, repr=False)

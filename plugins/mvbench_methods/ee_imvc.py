@@ -13,8 +13,8 @@ from mvbench.numerics.arrays import Array, inner, like, namespace, to_host, unit
 from mvbench.numerics.kmeans import kmeans_starts
 from mvbench.numerics.parameters import Count, Positive, Switch, Weight
 from mvbench.numerics.scaling import view_kinds
-from mvbench_methods import kernels
 from mvbench_methods.device_method import Kinds, ScalingMethod
+from mvbench_methods.kernels import add_among, leading_vectors, view_kernel
 from mvbench_methods.procrustes import polar
 
 #: The values of λ that the authors score with labels.
@@ -105,13 +105,10 @@ class EEIMVC(ScalingMethod):
             seen = take_rows(view, kind, rows)
             seen = sparse.csr_matrix(seen) if mostly_zero(seen) else seen
             table = self.placed(*self.scaled([seen], [kind]))
-            if kind == "kernel":
-                kernel = kernels.given_kernel(table, "float32")
-            else:
-                kernel = kernels.gaussian_kernel(table, self.width, "float32")
-            kernels.add_among(total, has, kernels.standardise_kernel(kernel))
-            basis[like(rows, basis)] = kernels.leading_vectors(kernel, self.n_clusters)
-        return bases, kernels.leading_vectors(total, self.n_clusters)
+            kernel = view_kernel(table, kind, self.width, "float32")
+            add_among(total, has, kernel)
+            basis[like(rows, basis)] = leading_vectors(kernel, self.n_clusters)
+        return bases, leading_vectors(total, self.n_clusters)
 
     def finish(self) -> None:
         points = self.placed(self.embeddings_[0])

@@ -105,6 +105,7 @@ class ETLMSC(KMeansMethod):
         "Wu, Lin and Zha, Essential tensor learning for multi-view spectral clustering, "
         "IEEE TIP 28(12), 2019"
     )
+    min_samples = 3
     order_dependent = True
     quick_params: ClassVar[dict[str, Any]] = {"tol": 1e-4}
     developed_on = ("3sources", "bbcsport", "msrc-v1")
@@ -120,14 +121,10 @@ class ETLMSC(KMeansMethod):
     max_rounds: Count = 200
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        if (n_samples := views[0].shape[0]) < 3:
-            raise mvbench.UnsupportedError(
-                f"etlmsc needs at least 3 samples, and the data has {n_samples}"
-            )
         kernels = [gaussian_kernel(self.placed(view), self.width) for view in views]
         tensor = namespace(kernels[0]).stack(kernels, axis=1)
         tensor /= tensor.sum(axis=2, keepdims=True)
-        weight = self.error_weight / n_samples**0.5
+        weight = self.error_weight / len(tensor) ** 0.5
         tensor, self.n_rounds_ = essential_tensor(tensor, weight, self.tol, self.max_rounds)
         embedding = markov_embedding(tensor.sum(axis=1), self.n_clusters)
         self.embeddings_ = [to_host(unit_rows(embedding))]

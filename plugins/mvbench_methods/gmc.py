@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 import mvbench
 from mvbench.numerics.arrays import Array, place, row_squares, to_host
+from mvbench.numerics.graphs import neighbour_matrix
 from mvbench.numerics.neighbour_search import nearest_neighbours
 from mvbench.numerics.parameters import Count, Positive, Switch
 from mvbench.numerics.scaling import dense
@@ -67,9 +68,9 @@ class Neighbourhoods:
         return self.matrix(np.maximum(margins, 0) / np.where(totals > 0, totals, np.inf))
 
     def matrix(self, weights: np.ndarray) -> sparse.csr_matrix:
-        kept = weights > 0
-        entries = (weights[kept], (self.rows[kept], self.columns[kept]))
-        return sparse.csr_matrix(entries, shape=(len(weights), len(weights)))
+        graph = neighbour_matrix(self.columns, weights).sorted_indices()
+        graph.eliminate_zeros()
+        return graph
 
 
 def mean_graph(graphs: list[sparse.csr_matrix], spare: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -112,6 +113,8 @@ class GMC(KMeansMethod):
 
     name = "gmc"
     citation = "Wang, Yang and Liu, GMC: graph-based multi-view clustering, IEEE TKDE 32(6), 2020"
+    accepts_sparse = False
+    min_samples = 3
     search_space: ClassVar[dict[str, Any]] = {
         "standardise": [True, False],
         "n_neighbors": [5, 10, 15, 20, 30],
@@ -123,13 +126,9 @@ class GMC(KMeansMethod):
     standardise: Switch = True
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        if (n_samples := views[0].shape[0]) < 3:
-            raise mvbench.UnsupportedError(
-                f"gmc needs at least 3 samples, and the data has {n_samples}"
-            )
         tables = (self.placed(dense(view)) for view in views)
         tables = (standardise_rows(table) if self.standardise else table for table in tables)
-        near = [Neighbourhoods(table, min(self.n_neighbors, n_samples - 2)) for table in tables]
+        near = [Neighbourhoods(table, min(self.n_neighbors, len(table) - 2)) for table in tables]
         spare = normalize(sum(view.matrix(np.ones(view.costs.shape)) for view in near), "l1")
 
         fused = normalize(mean_graph([view.graph() for view in near], spare), "l1")

@@ -38,9 +38,6 @@ class GraphSum(ScalingMethod):
         ]
         self.embeddings_ = [to_host(spectral_embedding(self.placed(sum(graphs)), self.n_clusters))]
 
-    def work(self, shape: mvbench.DataShape) -> float:
-        return shape.n_samples**2 * sum(min(d, self.n_components or d) for d in shape.view_dims)
-
     def graph_inputs(self, components: list[Array]) -> list[Array]:
         """The point sets that each get a graph."""
         return components

@@ -50,12 +50,6 @@ def _median_root(squares: Array) -> float:
     return (float(ranked[: (size + 1) // 2].max()) ** 0.5 + float(ranked[size // 2]) ** 0.5) / 2
 
 
-def given_kernel(view: Array, dtype: str = "float64") -> Array:
-    """A view that is a kernel already, as a dense copy with entries up to 1."""
-    kernel = arrays.as_dense(view)
-    return as_type(kernel / (float(abs(kernel).max()) or 1.0), getattr(namespace(view), dtype))
-
-
 def standardise_kernel(kernel: Array) -> Array:
     """Centre a kernel of entries up to 1, and scale it to a unit diagonal, in place.
 
@@ -70,6 +64,15 @@ def standardise_kernel(kernel: Array) -> Array:
     kernel *= inverse_roots
     kernel *= inverse_roots[:, None]
     return kernel
+
+
+def view_kernel(view: Array, kind: str, width: float, dtype: str = "float64") -> Array:
+    """The standardised Gaussian kernel, or the view itself, standardised, if it is a kernel."""
+    if kind != "kernel":
+        return standardise_kernel(gaussian_kernel(view, width, dtype))
+    given = arrays.as_dense(view)
+    given = given / (float(abs(given).max()) or 1.0)
+    return standardise_kernel(as_type(given, getattr(namespace(view), dtype)))
 
 
 def leading_vectors(kernel: Array, count: int) -> Array:

@@ -28,6 +28,7 @@ class OPMC(KMeansMethod):
         "Liu, Liu, Yang, Liu, Wang, Liang and Shi, One-pass multi-view clustering for large-scale "
         "data, ICCV 2021"
     )
+    accepts_sparse = False
     quick_params: ClassVar[dict[str, Any]] = {"n_init": 20}
     search_space: ClassVar[dict[str, Any]] = {"standardise": [True, False]}
 

@@ -7,25 +7,11 @@ import numpy as np
 from scipy.optimize import LinearConstraint, minimize
 
 import mvbench
-from mvbench.numerics.arrays import (
-    Array,
-    as_type,
-    like,
-    namespace,
-    products,
-    to_host,
-    unit_rows,
-    zeros,
-)
+from mvbench.numerics.arrays import Array, like, products, to_host, unit_rows, zeros
 from mvbench.numerics.parameters import Positive
 from mvbench.numerics.scaling import view_kinds
 from mvbench_methods.device_method import Kinds, ScalingMethod
-from mvbench_methods.kernels import (
-    gaussian_kernel,
-    given_kernel,
-    leading_vectors,
-    standardise_kernel,
-)
+from mvbench_methods.kernels import leading_vectors, standardise_kernel, view_kernel
 
 
 def alignments(kernels: Array, weights: np.ndarray, count: int) -> tuple[Array, np.ndarray]:
@@ -81,20 +67,18 @@ class SimpleMKKM(ScalingMethod):
 
     def prepare(self, views: list[mvbench.View], kinds: Kinds = None) -> None:
         kinds, n_samples = view_kinds(views, kinds), views[0].shape[0]
-        tables = list(map(self.placed, self.scaled(views, kinds)))
-        kernels = zeros((len(views), n_samples, n_samples), tables[0], namespace(tables[0]).float64)
-        for v, (table, kind) in enumerate(zip(tables, kinds, strict=True)):
-            kernel = given_kernel(table) if kind == "kernel" else self._kernel(table)
-            kernels[v] = standardise_kernel(kernel)
+        kernels = zeros((len(views), n_samples, n_samples), self.placed(np.zeros(1)))
+        for v, view in enumerate(self.scaled(views, kinds)):
+            kernels[v] = self._kernel(self.placed(view.astype(float, copy=False)), kinds[v])
         self.view_weights_ = kernel_weights(kernels, self.n_clusters, self.tol)
         basis = alignments(kernels, self.view_weights_, self.n_clusters)[0]
         self.embeddings_ = [to_host(unit_rows(basis))]
 
-    def _kernel(self, view: Array) -> Array:
-        if self.kernel == "gaussian":
-            return gaussian_kernel(view, self.width)
-        directions = unit_rows(as_type(view, namespace(view).float64))
-        return products(directions, directions)
+    def _kernel(self, view: Array, kind: str) -> Array:
+        if self.kernel == "gaussian" or kind == "kernel":
+            return view_kernel(view, kind, self.width)
+        directions = unit_rows(view)
+        return standardise_kernel(products(directions, directions))
 
     def work(self, shape: mvbench.DataShape) -> float:
         # Ten eigenproblems of a hundred products each, which wait for memory.

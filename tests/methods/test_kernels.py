@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer
 
+from mvbench_methods.ee_imvc import EEIMVC
 from mvbench_methods.kernels import (
     gaussian_kernel,
     leading_vectors,
@@ -13,6 +15,7 @@ from mvbench_methods.kernels import (
     standardise_kernel,
 )
 from mvbench_methods.procrustes import polar
+from mvbench_methods.simplemkkm import SimpleMKKM
 from tests.support.blobs import blobs
 
 both_precisions = pytest.mark.parametrize("dtype", ["float64", "float32"])
@@ -81,3 +84,12 @@ def test_coordinates_in_the_span_keep_every_inner_product(seed, rank, width):
     found = span_coordinates(points)
     assert found.shape == (12, rank)
     np.testing.assert_allclose(found @ found.T, points @ points.T, atol=1e-10)
+
+
+@pytest.mark.parametrize("owner", [SimpleMKKM, EEIMVC])
+def test_a_view_that_is_a_kernel_is_taken_as_it_is(owner):
+    views = blobs(noise=2)[0]
+    given = [7 * rbf_kernel(x, gamma=0.5 / np.median(cdist(x, x)) ** 2) for x in views]
+    expected = owner(3, scale=False).fit(views).embeddings_[0]
+    found = owner(3).fit(given, kinds=["kernel", "kernel"]).embeddings_[0]
+    np.testing.assert_allclose(found, expected, atol=1e-3)

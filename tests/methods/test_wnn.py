@@ -98,6 +98,13 @@ def test_too_many_components_lose_the_smallest_first():
     assert adjusted_rand_score([0] * 3 + [1] * 8 + [0] * 4, labels) == 1
 
 
+@pytest.mark.parametrize(("sizes", "expected"), [([1] * 9, 3), ([1, 2, 1, 4, 4, 1, 4, 2, 2], 7)])
+def test_starts_end_once_three_have_the_best_partition(sizes, expected):
+    search, starts = cliques(4, 4, 4, 4), iter(np.arange(16) // 4 % np.c_[sizes])
+    assert search._best(starts, 1).max() + 1 == max(sizes)
+    assert len(sizes) - len(list(starts)) == expected
+
+
 def test_a_singleton_joins_by_its_mean_edge_or_else_by_its_neighbours():
     search = cliques(2, 6, 1, 1, bridges=[(8, 0, 0.2), (8, 2, 0.3), (9, 2, 0.1)])
     joined = search._without_singletons(np.array([1, 1, 3, 3, 3, 3, 3, 3, 0, 2]))

@@ -148,7 +148,7 @@ class CPAC(mvbench.Network):
         loss = partial(self.pretraining_loss, network.depth, 0.0)
         yield stage("pre-training", loss, self.pretrain_epochs, Optimiser(self.pretrain_rate))
 
-        [start], points = super().embed(), vars(self).pop("_points")
+        [start], points = super().embed(), self.__dict__.pop("_points")
         if self.graph_on == "codes":
             codes = to_array(start)
             points = (codes - codes.mean(axis=0)) / np.maximum(codes.std(axis=0), 1e-12)

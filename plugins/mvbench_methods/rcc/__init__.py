@@ -75,9 +75,6 @@ class RCC(DeviceMethod):
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.n_iter_ = len(self.history_["objective"])
 
-    def work(self, shape: mvbench.DataShape) -> float:
-        return shape.n_samples**2 * sum(min(d, self.n_components or d) for d in shape.view_dims)
-
     def _coalesce(self, points: np.ndarray) -> np.ndarray:
         """Alternate between the edges' strengths l and U, while μ falls."""
         graph, mu, delta = self.graph_, self.scales_.mu, self.scales_.delta

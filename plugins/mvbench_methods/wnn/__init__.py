@@ -35,6 +35,7 @@ class WNN(DeviceMethod):
     name = "wnn"
     citation = "Hao et al., Integrated analysis of multimodal single-cell data, Cell 184, 2021"
     min_views = 2
+    min_samples = 3
     chooses_clusters = True
     precision = "float64, with Louvain in float32"
     developed_on = ("breast-tcga", "brca-379", "scgem", "snare", "cite-pbmc", "snare-cortex")
@@ -55,12 +56,9 @@ class WNN(DeviceMethod):
     n_init: Count = 10
 
     def prepare(self, views: list[mvbench.View]) -> None:
-        n_samples = views[0].shape[0]
-        if n_samples < 3:
-            raise mvbench.UnsupportedError(f"wnn needs 3 samples, and the data has {n_samples}")
         if self.n_neighbors < 2:
             raise mvbench.InputError("wnn: n_neighbors counts the cell itself, so give 2 or more.")
-        count = min(self.n_neighbors, n_samples - 1)
+        count = min(self.n_neighbors, views[0].shape[0] - 1)
         modalities = [
             Modality(
                 unit_rows(principal_components(self.placed(view), self.n_components)),
@@ -84,9 +82,6 @@ class WNN(DeviceMethod):
                 self.n_clusters, self.resolution, self.n_init
             )
         self.n_clusters_ = int(self.labels_.max()) + 1
-
-    def work(self, shape: mvbench.DataShape) -> float:
-        return 3 * shape.n_samples**2 * sum(min(d, self.n_components) for d in shape.view_dims)
 
     def memory_bytes(self, shape: mvbench.DataShape) -> int:
         # Each view's candidates and points, the overlaps of the neighbourhoods, and the blocks.
