@@ -86,7 +86,9 @@ def _multiplies(view: View, named: bool) -> bool:
     table = dense(view[rows][:, columns])
     if len(table := table[table.any(axis=1)]) < 6:
         return False
-    amounts = np.where(table > 0, table, np.nan)[:, (table > 0).mean(axis=0) > 0.5]
+    amounts = np.where(table > 0, table, np.nan)[
+        :, (table > 0).sum(axis=0) >= max(6, len(table) / 5)
+    ]
     amounts = amounts[:, np.nanstd(np.log(amounts), axis=0) > 1e-9]
     if amounts.shape[1] < (3 if named else FEWEST_ABUNDANCES):
         return False
@@ -98,8 +100,10 @@ def _multiplies(view: View, named: bool) -> bool:
     tail = np.nanpercentile(amounts, 99) / np.nanmedian(amounts)
     if not (by_factors and skew > 0.6 and log_skew > -0.6 and tail > 8):
         return False
-    # Levels further apart are in several units. Equal totals make a histogram, unless a million.
-    histogram = totals.std() < 0.02 * totals.mean() and not np.isclose(totals.mean(), 1e6, 0.1)
+    # Equal totals make a histogram, unless they are a million, or no bin of many sizes is empty.
+    shares = np.isclose(totals.mean(), 1e6, 0.1) or (table.all() and levels.std() > 1.5)
+    histogram = totals.std() < 0.02 * totals.mean() and not shares
+    # Levels further apart are in several units.
     return named or (levels.std() < 3 and not histogram)
 
 

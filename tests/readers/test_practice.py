@@ -63,7 +63,8 @@ def _plain_strings():
         ("atac", (AMOUNTS > 1e5) * 1, "peaks"),
         ("a", AMOUNTS, "abundances"),
         ("a", AMOUNTS / AMOUNTS.max(), "abundances"),
-        ("a", AMOUNTS * (RNG.random(AMOUNTS.shape) > 0.2), "abundances"),
+        ("a", AMOUNTS * (RNG.random(AMOUNTS.shape) > 0.6), "abundances"),
+        ("a", AMOUNTS / AMOUNTS.sum(axis=1, keepdims=True), "abundances"),
         ("a", np.log2(AMOUNTS + 1) * (RNG.random(AMOUNTS.shape) > 0.6), "features"),
         ("a", load_breast_cancer().data, "features"),
         ("a", load_digits().data, "features"),
@@ -107,6 +108,13 @@ def test_the_text_of_a_named_view_is_coded(folder):
     assert_holds(reading.data, (B, coded))
     assert reading.features[1][:3] == ["mm", "grade=high", "grade=low"]
     assert (reading.data.kinds[1], list(reading.aside)) == ("categories", ["site", "label"])
+
+
+def test_a_table_of_answers_is_a_view_unless_it_is_like_a_sheet_of_facts():
+    answers = pd.DataFrame(np.array(["y", "n"])[COUNTS[:, :4] % 2], columns=list("abcd"))
+    assert read_objects([LEFT, answers], {}, "cluster").data.kinds == ("features", "categories")
+    facts = answers.rename(columns={"a": "sex"})
+    assert read_objects([LEFT, facts], {}, "cluster").data.kinds == ("features",)
 
 
 def test_a_lone_table_of_answers_is_a_view(folder):

@@ -13,7 +13,7 @@ from mvbench.readers.roles.labels import from_one_hot, is_categorical, n_distinc
 
 #: Among more counts than this, any word may be the name of a gene or a term.
 _WIDE = 30
-#: Beside other views, a table with fewer columns of text is a sheet of facts.
+#: With this many columns of text, a table is more than a sheet of facts.
 _MANY_ANSWERS = 12
 #: What fills a column of notes where there is nothing to say.
 _NO_REMARK = ("-", "fine", "good", "none", "pass")
@@ -115,7 +115,11 @@ def answers_in(table: Table, several: bool, views: Sequence[str]) -> list[Column
     ):
         return []
     else:
-        enough = max(len(numeric), _MANY_ANSWERS if several and not _are_numbered(texts) else 3)
+        # Labels, batches, age and the like mark a sheet of facts about the samples.
+        marks = names.suggests_labels, names.suggests_covariate, *aside
+        sheet = any(suggests(c.own_name) for c in table.columns for suggests in marks)
+        doubted = several and (sheet or table.having("labels")) and not _are_numbered(texts)
+        enough = max(len(numeric), _MANY_ANSWERS if doubted else 3 + several)
     return texts if len(texts) >= enough else []
 
 
