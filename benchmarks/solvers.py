@@ -9,7 +9,15 @@ from sklearn.neighbors import NearestNeighbors
 
 import mvbench
 from benchmarks import plain
-from benchmarks.measuring import Row, in_fresh_process, in_turns, peak_bytes, seconds, speed_up
+from benchmarks.measuring import (
+    Row,
+    beside_baseline,
+    in_fresh_process,
+    in_turns,
+    peak_bytes,
+    seconds,
+    speed_up,
+)
 from mvbench.numerics.graphs import neighbour_distances
 
 #: Of LRSSC's ADMM. Every iteration costs the plain version the same.
@@ -73,4 +81,22 @@ def neighbours() -> Iterator[Row]:
     yield Row("Their memory", peak, " GB", "the whole process", at_most=1)
 
 
-PARTS = (coreg, lrssc, neighbours)
+def _graph_views_seconds(name: str) -> float:
+    import time
+
+    import mvbench
+
+    data = mvbench.load_dataset(name)
+    model = mvbench.get_method("graph-views", n_clusters=data.n_classes)
+    start = time.process_time()
+    model.fit(data.views)
+    return time.process_time() - start
+
+
+def splitting() -> Iterator[Row]:
+    for name in ("secom", "bbc-guardian"):
+        times = beside_baseline(_graph_views_seconds, name)
+        yield speed_up(f"graph-views on {name}, against mvbench 0.2", times, at_least=1)
+
+
+PARTS = (coreg, lrssc, neighbours, splitting)

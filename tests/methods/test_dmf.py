@@ -146,6 +146,13 @@ def test_layers_adapt_to_narrow_views(ranks, expected):
     assert fitting_layers((100, 50), ranks, 10) == expected
 
 
+def test_centred_views_keep_their_codes_within_reach_of_the_final_graph():
+    views, truth = blobs(120, (20, 20), n_clusters=4, noise=3)
+    model = DMF(4, random_state=0, **DMF.quick_params).fit([x - x.mean(axis=0) for x in views])
+    assert model.embeddings_[-1].max() < 2
+    assert adjusted_rand_score(truth, model.labels_) > 0.8
+
+
 def test_an_all_zero_sample_does_not_disturb_the_others():
     views, truth = blobs()
     views[1][0] = 0

@@ -45,7 +45,7 @@ class DMF(KMeansMethod):
     name = "dmf"
     citation = "Zhao, Ding and Fu, Multi-view clustering via deep matrix factorization, AAAI 2017"
     quick_params: ClassVar[dict[str, Any]] = {"pretrain_iter": 10, "max_iter": 30, "n_init": 3}
-    developed_on = ("bbc-guardian", "msrc-v1")
+    developed_on = ("3sources", "bbc-guardian", "breast-cancer", "breast-tcga", "msrc-v1", "scgem")
     search_space: ClassVar[dict[str, Any]] = {
         "layers": [(PerCluster(1),), (PerCluster(2),), (PerCluster(4), PerCluster(1)), (100, 50)],
         "shared": [True],
@@ -66,7 +66,7 @@ class DMF(KMeansMethod):
     n_init: Count = 20
     #: Whether samples are scaled to unit length.
     scale: Switch = True
-    #: Whether a layer's first codes are made non-negative by a constant, which suits centred data.
+    #: Whether a layer's first codes are always made non-negative by a constant.
     flat_start: Switch = False
 
     def prepare(self, views: list[mvbench.View]) -> None:

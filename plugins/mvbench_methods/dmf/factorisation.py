@@ -49,37 +49,18 @@ def initial_codes(vectors: np.ndarray, flat: bool = False) -> np.ndarray:
     """Gillis and Kumar's start: the leading right singular vectors, lifted to be non-negative.
 
     When the lift lies in the span of those vectors, the start is as good as the truncated SVD.
-    Centred data has no such lift, and the nearest one is close to 0 somewhere, so that the codes
-    become huge multiples of it. A ``flat`` lift is a constant instead.
+    Centred data has no such lift, and gets a constant one, as all data does if ``flat``.
     """
     sizes = np.abs(vectors).sum(axis=0)
     used = sizes > 1e-6 * sizes.mean()
     rows = vectors[:, used]
     rows[-rows.min(axis=1) > rows.max(axis=1)] *= -1
-    if flat:
-        lift = np.ones(rows.shape[1])
-    else:
-        lift = rows[0] if rows[0].min() > 1e-12 else _nearest_positive_vector(rows)
+    lift = None if flat else rows[0] if rows[0].min() > 1e-12 else positive_combination(rows)
+    lift = np.ones(rows.shape[1]) if lift is None else lift
     amounts = np.maximum((-rows / lift).max(axis=1), 0)
     codes = np.zeros(vectors.shape)
     codes[:, used] = np.maximum(rows + np.outer(amounts, lift), 0)
     return codes
-
-
-def _nearest_positive_vector(rows: np.ndarray) -> np.ndarray:
-    """A positive combination of the rows plus ε, for about the smallest ε ≥ 0 that has one."""
-    if (found := positive_combination(rows)) is not None:
-        return found
-    best = np.ones(rows.shape[1])
-    low, high = 0.0, float(np.abs(rows).max())
-    # Ten halvings leave a thousandth of the interval.
-    for _ in range(10):
-        middle = (low + high) / 2
-        if (found := positive_combination(rows + middle)) is None:
-            low = middle
-        else:
-            best, high = found, middle
-    return best
 
 
 def positive_combination(rows: np.ndarray) -> np.ndarray | None:
