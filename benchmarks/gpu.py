@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Iterator
 from itertools import islice
 from math import nan
@@ -53,7 +54,9 @@ def five_fits(device: str, dataset: str = "noisy-mnist", epochs: int = 100) -> I
                         KMeans(10, n_init=10, random_state=seed).fit(points)
 
     model.set_params(epochs=epochs)
-    times = seconds(lambda: list(model.fit_seeds(views, SEEDS))), seconds(fit_plainly)
+    fits: list[LSGMC] = []
+    times = seconds(lambda: fits.extend(model.fit_seeds(views, SEEDS))), seconds(fit_plainly)
+    print("lsgmc: not captured:", fits[0].uncaptured_)
     yield speed_up(f"5 whole fits of lsgmc on {dataset}, against the plain loop", times, 10)
 
 
@@ -83,8 +86,6 @@ def repeats(device: str) -> Iterator[Row]:
     differing = [name for name, a, b in zip(names, first, second, strict=True) if a != b]
     what = f"Of {len(names)} methods, those whose labels differ in a second process"
     yield Row(what, len(differing), "", ", ".join(differing), at_most=0)
-    if differing:
-        sys.exit("A seed did not repeat.")
 
 
 def _whole_fit(name: str, device: str, params: dict[str, Any]) -> float:
@@ -97,7 +98,9 @@ def _whole_fit(name: str, device: str, params: dict[str, Any]) -> float:
     type(model)(10, device=device, **model.quick_params).fit(views)
     start = time.perf_counter()
     model.set_params(**params).fit(views)
-    return time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    print(f"{name}: not captured:", getattr(model, "uncaptured_", "any stage"))
+    return seconds
 
 
 def contrastive(device: str, names: tuple[str, ...] = CONTRASTIVE, **params: Any) -> Iterator[Row]:
@@ -151,11 +154,20 @@ def never_slower(device: str) -> Iterator[Row]:
 def gpu() -> Iterator[Row]:
     if not torch.cuda.is_available():
         raise NotMeasured("torch sees no GPU")
+    broken = []
     for target in (five_fits, neighbours, repeats, thesis, contrastive, million, never_slower):
         try:
-            yield from target("cuda")
+            for row in target("cuda"):
+                yield row
+                # A missed speed is a figure like any other.
+                broken += [target.__name__] if target is repeats and row.value else []
         except (NotMeasured, mvbench.UnavailableError) as reason:
             yield Row(target.__name__, nan, "", f"not measured: {reason}")
+        except Exception:  # Time on a card is short, so the other targets go on.
+            traceback.print_exc()
+            broken.append(target.__name__)
+    if broken:
+        sys.exit(f"These went wrong: {', '.join(broken)}.")
 
 
 PARTS = (gpu,)

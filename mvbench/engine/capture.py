@@ -2,8 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +10,7 @@ import torch
 from torch import nn
 
 from mvbench.engine.lanes import default_generator
+from mvbench.engine.network import Network
 from mvbench.engine.stages import Terms
 from mvbench.engine.steps import Steps
 from mvbench.errors import CaptureError
@@ -30,8 +30,15 @@ def record(step: Callable[[], Terms]) -> tuple[Callable[[], None], Terms]:
         finally:
             torch.cuda.set_sync_debug_mode(mode)
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
-        terms = step()
+    # So that cuBLAS's workspace lies in this graph's own memory, which no other graph can free.
+    # torch.compile does the same around its captures.
+    forget_workspaces = torch._C._cuda_clearCublasWorkspaces
+    forget_workspaces()
+    try:
+        with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+            terms = step()
+    finally:
+        forget_workspaces()
     return graph.replay, terms
 
 
@@ -58,6 +65,7 @@ class CapturedSteps(Steps):
     uncaptured: dict[str, str]
     _first_batches: dict[Any, torch.Tensor | None] = field(default_factory=dict)
     _graphs: dict[Any, Graph] = field(default_factory=dict)
+    _seen: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def where_possible(cls, steps: Steps, modules: nn.Module, uncaptured: dict[str, str]) -> Steps:
@@ -68,11 +76,11 @@ class CapturedSteps(Steps):
             uncaptured[steps.stage.name] = "MVBENCH_CAPTURE=0 is set, as after a fatal capture"
         return cls(network, steps.stage, steps.descents, modules, uncaptured)
 
-    def refresh(self, epoch: int) -> None:
-        with self._watching() as replaced:
-            super().refresh(epoch)
-        if replaced:
+    def begin_epoch(self) -> None:
+        # A graph would go on with the old value of whatever has been set anew.
+        if _replaced(self._seen, now := _contents(self.network)):
             self._graphs.clear()
+        self._seen = now
 
     def take(self, rows: torch.Tensor | None) -> Terms:
         size = None if rows is None else rows.shape
@@ -84,9 +92,8 @@ class CapturedSteps(Steps):
             return self._capture_and_check(size, rows)
         # The first step is an ordinary one, in which libraries and optimisers allocate their state.
         self._first_batches[size] = rows
-        with self._watching() as replaced:
-            terms = super().take(rows)
-        if replaced:
+        terms = super().take(rows)
+        if replaced := _replaced(self._seen, _contents(self.network)):
             self._give_up(f"its loss sets {replaced[0]}, which a replay would not")
         return terms
 
@@ -128,28 +135,38 @@ class CapturedSteps(Steps):
     def _state(self) -> list[torch.Tensor]:
         """All that a step may change in place: the network's tensors, and its optimisers'."""
         state = [tensor for descent in self.descents for tensor in descent.state()]
-        for value in (self.modules, *vars(self.network).values()):
-            if isinstance(value, nn.Module):
-                state += [*value.parameters(), *value.buffers()]
-            elif isinstance(value, torch.Tensor):
-                state.append(value)
-        # An expanded tensor cannot be written to, by a step or by us.
-        return [tensor for tensor in dict.fromkeys(state) if not _is_expanded(tensor)]
-
-    @contextmanager
-    def _watching(self) -> Iterator[list[str]]:
-        """Find the attributes that the block sets. A graph would go on with their old values."""
-        before, replaced = dict(vars(self.network)), list[str]()
-        yield replaced
-        replaced += [k for k, value in vars(self.network).items() if before.get(k) is not value]
+        state += [*self.modules.parameters(), *self.modules.buffers()]
+        state += [x for path, x in self._seen.items() if not path.startswith("inputs[")]
+        return list(dict.fromkeys(filter(_is_writable, state)))
 
     def _give_up(self, reason: str) -> None:
         self.uncaptured[self.stage.name] = reason
         self._graphs.clear()
 
 
-def _is_expanded(tensor: torch.Tensor) -> bool:
-    return tensor.layout == torch.strided and 0 in tensor.stride()
+def _contents(network: Network) -> dict[str, Any]:
+    """What a loss can read from the network, also within its lists, dictionaries and modules."""
+    found, visited = {}, set()
+    waiting = list(vars(network).items())
+    while waiting:
+        path, value = waiting.pop()
+        parts = vars(value) if isinstance(value, nn.Module) else value
+        if not isinstance(parts, dict | list | tuple):
+            found[path] = value
+        elif id(value) not in visited:
+            visited.add(id(value))
+            pairs = parts.items() if isinstance(parts, dict) else enumerate(parts)
+            waiting += [(f"{path}[{key}]", part) for key, part in pairs]
+    return found
+
+
+def _replaced(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    return [path for path, value in now.items() if before.get(path) is not value]
+
+
+def _is_writable(value: Any) -> bool:
+    """An expanded tensor cannot be written to, by a step or by us."""
+    return torch.is_tensor(value) and (value.layout != torch.strided or 0 not in value.stride())
 
 
 def _copies(tensors: list[torch.Tensor]) -> list[torch.Tensor]:

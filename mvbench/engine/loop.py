@@ -108,6 +108,7 @@ class Training:
 
     def _train(self, group: Sequence[Stage]) -> Iterator[int]:
         all_steps = [self._steps(stage) for stage in group]
+        weights = {*self._weights, *(x for steps in all_steps for x in steps.weights)}
         patience = group[0].patience
         lowest, best_epoch, best = inf, 0, None
         for epoch in range(max(stage.turns.stop for stage in group)):
@@ -119,6 +120,9 @@ class Training:
             terms: dict[str, list[torch.Tensor]] = defaultdict(list)
             for steps in all_steps:
                 if epoch in steps.stage.turns:
+                    trained = steps.weights
+                    for weight in weights:
+                        weight.requires_grad_(weight in trained)
                     self._queue_epoch(steps, epoch, terms)
             yield len(self._losses) + 1
 
@@ -134,9 +138,8 @@ class Training:
                 break
         if best:
             self.modules.load_state_dict(best)
-        self.modules.zero_grad()
-        for weight in self._weights:
-            weight.requires_grad_(True)
+        for weight in weights:
+            weight.requires_grad_(True).grad = None
 
     def _steps(self, stage: Stage) -> Steps:
         for recipe in stage.optimisers:
@@ -148,10 +151,8 @@ class Training:
     def _queue_epoch(self, steps: Steps, epoch: int, terms: dict[str, list[Any]]) -> None:
         if steps.stage.refresh:
             with self._reading():
-                steps.refresh(epoch)
-        trained = {weight for descent in steps.descents for weight in descent.weights}
-        for weight in {*self._weights, *trained}:
-            weight.requires_grad_(weight in trained)
+                steps.stage.refresh(epoch)
+        steps.begin_epoch()
         drawn: Any = steps.stage.draw(len(self.network.inputs[0]), self.rng)
         batches = drawn if not drawn or drawn[0] is None else to_indices(drawn, self.device)
         for number, rows in enumerate(batches):

@@ -33,7 +33,7 @@ class Descent:
         rate: Any = recipe.rate
         if recipe.schedule:
             # A graph would keep a Python number as it was when it was captured.
-            rate = torch.tensor(rate, device=device if on_card else None)
+            rate = torch.tensor(float(rate), device=device if on_card else None)
         self.optimiser = kind(self.weights, lr=rate, **options | dict(recipe.options))
 
     def follow_schedule(self, epochs: float) -> None:

@@ -19,9 +19,12 @@ class Steps:
     stage: Stage
     descents: list[Descent]
 
-    def refresh(self, epoch: int) -> None:
-        assert self.stage.refresh
-        self.stage.refresh(epoch)
+    @property
+    def weights(self) -> set[torch.Tensor]:
+        return {weight for descent in self.descents for weight in descent.weights}
+
+    def begin_epoch(self) -> None:
+        """Called after the refresh, and before the epoch's first step."""
 
     def take(self, rows: torch.Tensor | None) -> Terms:
         """One step on the sum of the terms, whose values it returns."""

@@ -107,6 +107,9 @@ class Slot:
             if attempt.capture_failed and not self._precautions:
                 self._precautions = NO_CAPTURE
                 attempt = self._attempt(job, later_seeds)
+            # Seeds that train side by side share a fate and a time limit. This one may do alone.
+            if attempt.outcome.broke and later_seeds:
+                attempt = self._attempt(job, later_seeds := ())
         if attempt.out_of_gpu_memory and self._card.is_shared:
             with self._card.alone():
                 attempt = self._attempt(job, later_seeds)

@@ -10,10 +10,11 @@ from sklearn.preprocessing import normalize
 
 import mvbench
 from mvbench.engine import Batch, Optimiser, Stage, Terms
-from mvbench.numerics.arrays import as_dense, like, place, row_squares, to_host
+from mvbench.numerics.arrays import as_dense, computing_on, like, place, row_squares, to_host
 from mvbench.numerics.graphs import neighbour_matrix
 from mvbench.numerics.neighbour_search import nearest_neighbours
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Switch, Weight
+from mvbench.numerics.placement import device_for
 from mvbench.numerics.spectral import leading_eigenpairs, normalise_affinity
 
 if TYPE_CHECKING:
@@ -26,9 +27,9 @@ PATIENCE = 10
 ROW_STARTS = 10
 
 
-def transitions(view: mvbench.View, n_neighbors: int) -> sparse.csr_matrix:
+def transitions(view: mvbench.View, n_neighbors: int, device: str = "cpu") -> sparse.csr_matrix:
     """S_v: the twice normalised graph of each sample's nearest, itself included."""
-    nearest, distances = map(to_host, nearest_neighbours(view, n_neighbors - 1))
+    nearest, distances = map(to_host, nearest_neighbours(place(view, device), n_neighbors - 1))
     points = view if sparse.issparse(view) else view - view[0]
     lengths = row_squares(points)
     widest = (lengths[:, None] + lengths - 2 * as_dense(points @ points.T)).max() or 1.0
@@ -115,8 +116,9 @@ class SDSNE(mvbench.Network):
     def prepare(self, views: list[mvbench.View]) -> None:
         from mvbench.engine.shapes import left_factor
 
-        tables = (normalize(view) if self.scale else view for view in views)
-        super().prepare([transitions(table, self.n_neighbors) for table in tables])
+        with computing_on(device_for(self, views)) as device:
+            tables = (normalize(view) if self.scale else view for view in views)
+            super().prepare([transitions(table, self.n_neighbors, device) for table in tables])
         self.inputs = [left_factor(graph) for graph in self.inputs]
 
     def build(self, widths: list[int]) -> "nn.Module":

@@ -169,22 +169,23 @@ def test_a_number_that_the_graph_has_kept_is_caught(card):
 
 
 @pytest.mark.parametrize("in_place", [True, False])
-def test_what_a_refresh_changes_reaches_the_steps(in_place, card):
+def test_what_a_refresh_changes_reaches_the_steps_of_every_stage(in_place, card):
     class Anneals(Toy):
         def loss(self, batch):
-            return {"gap": self.weight * super().loss(batch)["gap"]}
+            return {"gap": self.weights["gap"][0] * super().loss(batch)["gap"]}
 
         def refresh(self, epoch):
-            self.weight = self.weight.fill_(1 + epoch) if in_place else 1.0 + epoch
+            weights = self.weights["gap"]
+            weights[0] = weights[0].fill_(1 + epoch) if in_place else 1.0 + epoch
 
         def stages(self, rng):
-            self.weight = torch.ones(())
-            yield self.stage(refresh=self.refresh, batch_size=10)
+            self.weights = {"gap": [torch.ones(())]}
+            yield self.stage(refresh=self.refresh), self.stage(name="other")
 
     model = fitted(Anneals)
     assert not model.uncaptured_
-    # There are batches of two sizes.
-    assert card.captures == 2 if in_place else card.captures > 4
+    # Each stage has batches of two sizes.
+    assert card.captures == 4 if in_place else card.captures > 8
     assert_same(model, fitted(Anneals, cuda_graphs=False))
 
 

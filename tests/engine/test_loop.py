@@ -126,6 +126,23 @@ def test_patience_ends_a_stage_at_the_weights_of_its_lowest_loss(losses, kept):
     assert torch.equal(model.encoders_[0][0].weight, weights[1])
 
 
+def test_a_stage_computes_no_gradient_for_the_weights_of_another():
+    def stages(self):
+        self.extra, self.tracked = torch.ones(1, requires_grad=True), []
+
+        def loss(batch):
+            self.tracked.append(self.extra.requires_grad)
+            return {"gap": self.extra.sum() * self.loss(batch)["gap"]}
+
+        own = Optimiser(1, weights=self.extra, schedule=lambda done: 0.5)
+        once = {"loss": loss, "epochs": 1, "batch_size": None}
+        yield self.stage(optimiser=own, **once), self.stage(**once)
+
+    model = staged(stages)
+    assert model.tracked == [True, False]
+    assert model.extra.item() == pytest.approx(0.5)
+
+
 def test_a_loss_that_overflows_is_named():
     with pytest.raises(FloatingPointError, match="the fit loss became nan"):
         staged(lambda self: [self.stage(loss=constant(self, "fit", np.nan))])

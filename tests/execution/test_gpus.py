@@ -35,6 +35,13 @@ class Fragile(Placed):
             raise mvbench.errors.CaptureError("the stream is stuck")
         self.uncaptured_ = {} if captures else {"warm-up": "capture is off"}
 
+class Together(Placed):
+    name = "together"
+    def before(self, views):
+        assert self.random_state != 1, "it diverged"
+    def fit_seeds(self, views, seeds):
+        return [type(self)(random_state=seed).fit(views) for seed in seeds]
+
 class Meets(Placed):
     name = "meets"
     def work(self, shape):
@@ -96,6 +103,13 @@ def test_the_cores_keep_their_workers_beside_a_cards(bench, cards, monkeypatch):
     assert bench.cli("run", "--plugin", "mine.py", *grid).status == 0
     devices = sorted(path.name.split("-")[1] for path in bench.folder.glob("here-*"))
     assert devices == ["cpu", "cpu", "cuda"]
+
+
+@pytest.mark.slow
+def test_a_seed_that_fails_on_a_card_does_not_take_its_neighbours_along(bench, cards):
+    cards("good")
+    bench.run("-d", "tiny", "-m", "together", "--seeds", 3, "--device", "cuda")
+    assert {r.seed: r.outcome.status for r in bench.records()} == {0: "ok", 1: "failed", 2: "ok"}
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from scipy.stats import loguniform
 
 import mvbench
 from mvbench.engine import Batch, Optimiser, Stage, Terms
+from mvbench.numerics.arrays import place
 from mvbench.numerics.parameters import Count, CountOrZero, Positive, Share, Switch, Widths
 from mvbench_methods.device_method import Kinds
 from mvbench_methods.rcc.graph import SCALING_DEVELOPED_ON, Graph, Scaling, concatenate
@@ -152,7 +153,7 @@ class CPAC(mvbench.Network):
         if self.graph_on == "codes":
             codes = to_array(start)
             points = (codes - codes.mean(axis=0)) / np.maximum(codes.std(axis=0), 1e-12)
-        self.graph_ = Graph.of(points, self.n_neighbors)
+        self.graph_ = Graph.of(place(points, start.device), self.n_neighbors)
         self.representatives_ = Representatives(start, self.graph_)
         self.scales_ = self.representatives_.scales
         yield self._clustering()
