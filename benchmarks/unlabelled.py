@@ -39,20 +39,20 @@ def unlabelled() -> Iterator[Row]:
 
 def damaged() -> Iterator[Row]:
     """``cluster`` on the counts of cite-pbmc, with what often goes wrong in such files."""
-    rna, adt, truth = (pd.read_csv(x.locate(), index_col=0) for x in CitePbmc.files)
-    rna, adt, rng = rna.T.to_numpy(), adt.T.to_numpy(), np.random.RandomState(0)
+    *tables, truth = (pd.read_csv(x.locate(), index_col=0) for x in CitePbmc.files)
+    (rna, adt), rng = (x.T.to_numpy() for x in tables), np.random.RandomState(0)
     unmeasured, run = rng.rand(len(rna), 1) < 0.4, rng.randint(2, size=len(rna))
-    shifted = [rng.poisson(x * rng.lognormal(size=(2, x.shape[1]))[run]) for x in (rna, adt)]
+    genes, tags = (rng.poisson(x * rng.lognormal(size=(2, x.shape[1]))[run]) for x in (rna, adt))
     sheet = pd.DataFrame({"run": np.array(["a", "b"])[run]})
-    for title, views, batch in [
-        ("as they are", [rna, adt], "none"),
-        ("with 40% of the protein rows empty", [rna, np.where(unmeasured, np.nan, adt)], "none"),
-        ("with the same rows 0", [rna, np.where(unmeasured, 0, adt)], "none"),
-        ("in two simulated batches, kept", shifted, "none"),
-        ("in the same batches, corrected", shifted, "run"),
+    for title, (first, second), batch in [
+        ("as they are", (rna, adt), "none"),
+        ("with 40% of the protein rows empty", (rna, np.where(unmeasured, np.nan, adt)), "none"),
+        ("with the same rows 0", (rna, np.where(unmeasured, 0, adt)), "none"),
+        ("in two simulated batches, kept", (genes, tags), "none"),
+        ("in the same batches, corrected", (genes, tags), "run"),
     ]:
-        tables = {"rna": views[0], "adt": views[1], "metadata": sheet}
-        labels = mvbench.cluster(tables, 6, batch=batch, options={"views": "rna+adt"})
+        named = {"rna": first, "adt": second, "metadata": sheet}
+        labels = mvbench.cluster(named, 6, batch=batch, options={"views": "rna+adt"})
         score = 100 * adjusted_mutual_info_score(truth["trueType"], labels)
         yield Row(f"AMI on the counts of cite-pbmc, {title}", score, "", "weave, seed 0")
 

@@ -61,6 +61,8 @@ def find_clusters(
 ) -> Clustering:
     method, fitting = _method_or_recommended(request.method, registry), request.fitting
     wanted = wanted_k(request.n_clusters, method)
+    if not isinstance(request.batch, str | None):
+        raise InputError("batch is the name of a column of the data, or 'none'.")
     samples = read_samples(data, registry, options)
     if request.output:
         output_file(request.output, samples, request.force)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -56,7 +57,8 @@ def _centred(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
 def _harmony(points: np.ndarray, batches: np.ndarray, seed: int, device: str) -> np.ndarray:
     from harmony import harmonize
 
-    with _globals_kept():
+    # Its k-means warns of equal rows, which do no harm.
+    with _globals_kept(), catch_warnings(action="ignore"):
         return harmonize(
             points,
             pd.DataFrame({"batch": batches}),

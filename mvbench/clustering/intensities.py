@@ -44,7 +44,7 @@ def _levelled(logs: np.ndarray) -> np.ndarray:
     known -= loading
     if not known.mask.any() or min(logs.shape) < 2:
         return known.filled(0)
-    drop = ABSENT * np.ma.median(known.std(axis=0)) * _shared_lack(~known.mask, loading)
+    drop = ABSENT * np.ma.median(known.std(axis=0)) * _shared_lack(np.isfinite(logs), loading)
     return np.where(known.mask, known.mean(axis=0).filled(0) - drop, known.data)
 
 

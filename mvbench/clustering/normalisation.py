@@ -94,16 +94,16 @@ def _measured(data: MultiViewData, i: int, wish: str) -> np.ndarray:
 def _present(data: MultiViewData, measured: np.ndarray, takes_mask: bool) -> np.ndarray:
     """A few unmeasured rows stand at their view's mean, where they cannot be called missing."""
     few = max(FEW, FEW_SHARE * data.n_samples)
-    blank = ~measured.any(axis=1)
-    if blank.sum() >= few:
-        first = f"sample {blank.argmax() + 1}" if data.ids is None else data.ids[blank.argmax()]
+    blank = np.flatnonzero(~measured.any(axis=1))
+    if len(blank) >= few:
+        first = f"sample {blank[0] + 1}" if data.ids is None else data.ids[blank[0]]
         raise InputError(
-            f"{blank.sum()} samples have only zeros in every view, the first being {first}, and "
+            f"{len(blank)} samples have only zeros in every view, the first being {first}, and "
             "would pass for a cluster. Remove them, or give --normalise none if they were measured."
         )
     if not takes_mask and (~measured).sum(axis=0).max() < few:
         return data.mask
-    return np.where(blank[:, None], data.mask, measured)
+    return np.where(measured.any(axis=1, keepdims=True), measured, data.mask)
 
 
 def _wishes(asked: Asked, names: Sequence[str]) -> list[str]:

@@ -40,7 +40,7 @@ def never_measured(view: View, kind: str) -> np.ndarray:
     others = dense(_some(view[~blank]))
     needed = np.clip(view.shape[1], 2, VALUES_EACH)
     apart = np.quantile((others != blank_value).sum(axis=1), 0.05) >= needed
-    return blank & (apart and max(len(np.unique(column)) for column in others.T) > FEW_VALUES)
+    return blank & (apart and any(len(np.unique(x)) > FEW_VALUES for x in others.T))
 
 
 def are_low_counts(view: View) -> bool:

@@ -90,3 +90,18 @@ def test_the_command_writes_nothing_until_it_is_told_what_to_do(bench):
     for column, right in [("none", False), ("batch", True), ("shift", True)]:
         assert bench.cli(*command, "--batch", column).status == 0
         assert (ami(TRUTH, pd.read_csv("out.csv")["cluster"]) > 95) == right
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n", [6, 120])
+def test_narrow_coded_and_constant_views_can_be_corrected(n):
+    rng, runs = np.random.RandomState(0), np.arange(n) % 2
+    views = [
+        rng.normal(size=(n, 1)) + 9 * runs[:, None],
+        rng.randint(2, size=(n, 2)),
+        np.ones((n, 2)),
+    ]
+    found = without_batches(views, runs)
+    assert not found.notes, "nothing came out as NaN"
+    assert abs(found.views[0][runs == 1].mean() - found.views[0][runs == 0].mean()) < 4.5
+    assert found.present is None
