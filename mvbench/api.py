@@ -16,16 +16,16 @@ from mvbench.interfaces.spaces import needs_k, resolve
 from mvbench.planning import loading as preparation
 from mvbench.reports.comparison import comparison_frame, left_out_lines
 from mvbench.reports.paper.layout import Style
+from mvbench.selection.config import with_config
 from mvbench.selection.datasets import InMemory, UserFiles, choose_dataset
-from mvbench.selection.experiment import Experiment, with_config
 from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS
 from mvbench.settings import Settings
 from mvbench.store.outputs import OutputFile
 from mvbench.workflows import exporting, importing, study, tuning
-from mvbench.workflows import leaderboard as workflows
 from mvbench.workflows import report as reporting
+from mvbench.workflows.leaderboard import Leaderboard
 from mvbench.workflows.paper.citing import bibliography
 from mvbench.workflows.paper.figures import make_figure
 from mvbench.workflows.paper.material import Wanted
@@ -54,8 +54,7 @@ def run(
     does not raise: its row has the status.
     """
     given = {"datasets": datasets, "methods": methods, "seeds": seeds, "out": out, **options}
-    experiment = Experiment.of(**with_config(config, given))
-    summary, written = workflows.run_leaderboard(experiment, progress=None)
+    summary, written = Leaderboard(with_config(config, given)).run(None)
     for label, problem in summary.problems.items():
         log.warning(f"{label} was not run: {problem}")
     return written.table
@@ -74,8 +73,8 @@ def tune(
     are those of ``run``, without ``seeds``, ``track`` and what concerns the boards. By default the
     datasets are the published protocol's.
     """
-    experiment = tuning.tuning_experiment(methods=methods, datasets=datasets, out=out, **options)
-    tuned = tuning.run_tuning(experiment, trials, None)
+    settings = tuning.tuning_settings(methods=methods, datasets=datasets, out=out, **options)
+    tuned = tuning.run_tuning(settings, trials, None)
     for label, problem in tuned.summary.problems.items():
         log.warning(f"{label} was not tuned on: {problem}")
     for method in tuned.untuned:
@@ -219,8 +218,8 @@ def import_predictions(
     per seed. ``order`` is ``"shuffled"`` for the rows of an export, or ``"dataset"``; by default it
     is found out. ``force`` replaces what was imported for that cell before.
     """
-    settings = Settings(profile=profile, out=out, force=force)
-    return importing.import_row(predictions, dataset, name, order, settings, plugins).table
+    settings = Settings(profile=profile, out=out, plugins=plugins, force=force)
+    return importing.import_row(predictions, dataset, name, order, settings).table
 
 
 def export(
@@ -238,8 +237,8 @@ def export(
     ``labels`` adds the classes. The rows are shuffled, unless ``order`` is ``"dataset"``. ``force``
     replaces a file that is not as ``export`` left it, unless it is an input.
     """
-    settings, target = Settings(profile=profile, force=force), Path(path).expanduser()
-    exporting.export_views(dataset, target, labels, order, settings, plugins)
+    settings = Settings(profile=profile, plugins=plugins, force=force)
+    exporting.export_views(dataset, target := Path(path).expanduser(), labels, order, settings)
     return target
 
 
@@ -248,7 +247,7 @@ def run_study(name: str, *, stored: bool = False, **options: Any) -> dict[str, p
 
     With ``stored``, nothing is trained, and the runs that are missing have the status "not run".
     """
-    _, tables, _ = study.run_study(name, Experiment.of(**options), None, stored)
+    _, tables, _ = study.run_study(name, Settings.of(**options), None, stored)
     return {table.name: table.frame for table in tables}
 
 

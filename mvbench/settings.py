@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from mvbench.errors import InputError, unknown_name
 
@@ -20,6 +20,8 @@ TRACKS = {
 #: The ways to remove views. The first is the default.
 CONVENTIONS = ("dcp", "completer", "paired", "per-view", "one-view")
 RATES = (0.1, 0.3, 0.5, 0.7)
+#: The options that take several values, or one.
+LISTS = ("datasets", "collections", "methods", "plugins", "rates")
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,16 @@ COMPLETE = Task()
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How a grid is run. Of these, only the task, profile, device and threads change a result."""
+    """What a command runs, and how. Only the task, profile, device and threads change a result."""
 
+    #: None stands for all that are registered.
+    datasets: Sequence[Any] | None = None
+    methods: Sequence[Any] | None = None
+    #: Their datasets are added to ``datasets``, where None then stands for none.
+    collections: Sequence[str] = ()
+    plugins: Sequence[str | Path] = ()
+    #: Add the trivial and simple baselines to the methods.
+    baselines: bool = False
     profile: str = "quick"
     #: Seeds 0 to N−1; by default the profile's number.
     seeds: int | None = None
@@ -105,7 +115,25 @@ class Settings:
     track: str = COMPLETE.track
     #: For the track "missing": the convention of its masks, and their rates.
     masks: str | None = None
-    rates: Sequence[float] | float | None = None
+    rates: Sequence[float] | None = None
+    #: The metric that orders the boards; by default the headline one.
+    metric: str | None = None
+    #: Rank rows with parameters even beside another row of their method.
+    rank_variants: bool = False
+    #: Show the folder's own rows alone.
+    no_published: bool = False
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """As the command line, a TOML file and ``mvbench.run`` give them: None is the default."""
+        for key in options.keys() - (known := {field.name for field in fields(cls)}):
+            raise unknown_name("option", key, known)
+        given = {key: value for key, value in options.items() if value is not None}
+        for key in given.keys() & LISTS:
+            given[key] = list(given[key]) if isinstance(given[key], list | tuple) else [given[key]]
+        if given.get("collections") == [] and "datasets" not in given:
+            raise InputError("No collection was chosen.")
+        return cls(**given)
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
@@ -130,24 +158,18 @@ class Settings:
             raise InputError("Masks and rates belong to the track missing. Add --track missing.")
         if self.masks is not None and self.masks not in CONVENTIONS:
             raise unknown_name("convention of masks", str(self.masks), CONVENTIONS)
-        if not self._rates:
+        if self.rates == []:
             raise InputError("No rate was chosen.")
-        for rate in self._rates:
+        for rate in self.rates or ():
             if not isinstance(rate, Real) or rate is True or not 0 < float(rate) <= 1:
                 raise InputError(f"A rate must be above 0 and at most 1, not {rate!r}.")
-
-    @property
-    def _rates(self) -> Sequence[Any]:
-        if self.rates is None:
-            return RATES
-        return self.rates if isinstance(self.rates, list | tuple) else [self.rates]
 
     @property
     def tasks(self) -> list[Task]:
         """Each dataset has a board for each."""
         if self.track != "missing":
             return [Task(self.track)]
-        rates = sorted({round(float(rate), 9) for rate in self._rates})
+        rates = sorted({round(float(rate), 9) for rate in self.rates or RATES})
         return [Task(self.track, self.masks or CONVENTIONS[0], rate) for rate in rates]
 
     @property

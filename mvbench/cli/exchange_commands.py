@@ -41,8 +41,8 @@ def import_predictions(
     from mvbench.cli import display
     from mvbench.workflows.importing import import_row
 
-    settings = Settings(profile=profile, out=out, force=force)
-    imported = import_row(file, dataset, name, order, settings, plugins or ())
+    settings = Settings.of(profile=profile, plugins=plugins, out=out, force=force)
+    imported = import_row(file, dataset, name, order, settings)
     display.print_import(imported, settings.folder)
 
 
@@ -66,8 +66,8 @@ def export(
     """Write a dataset's views for other software."""
     from mvbench.workflows.exporting import export_views
 
-    settings = Settings(profile=profile, force=force)
-    data = export_views(sources, output.expanduser(), labels, order, settings, plugins or ())
+    settings = Settings.of(profile=profile, plugins=plugins, force=force)
+    data = export_views(sources, output.expanduser(), labels, order, settings)
     widths = " + ".join(map(str, data.view_dims))
     print(
         f"{data.n_samples:,} samples with {widths} features, {'with' if labels else 'without'} "

@@ -7,6 +7,7 @@ import typer
 
 from mvbench.cli import options
 from mvbench.errors import InputError
+from mvbench.settings import Settings
 
 
 def run(
@@ -54,20 +55,19 @@ def run(
     if everything and (datasets or collections) and methods:
         raise InputError("With both -d and -m, nothing is left for --all to choose. Drop one.")
     from mvbench.cli import display
-    from mvbench.selection.experiment import Experiment, with_config, write_options
-    from mvbench.workflows import leaderboard as workflows
+    from mvbench.selection.config import with_config, write_config
+    from mvbench.workflows.leaderboard import Leaderboard
 
     given = options.given(context, "everything", "dry_run", "config", "save_config")
-    experiment = Experiment.of(**with_config(config, given))
+    leaderboard = Leaderboard(with_config(config, given))
     if dry_run:
-        display.print_plan(workflows.plan_leaderboard(experiment))
+        display.print_plan(leaderboard.plan())
     if save_config:
-        workflows.check_names(experiment)
-        write_options(save_config, experiment)
+        write_config(save_config, leaderboard.settings)
     if dry_run:
         return
     with display.progress_bar() as progress:
-        summary, written = workflows.run_leaderboard(experiment, progress)
+        summary, written = leaderboard.run(progress)
     display.print_run(summary, written)
     raise typer.Exit(0 if summary.succeeded else 1)
 
@@ -95,12 +95,11 @@ def study(
     """Run an experiment beyond the grid, and write its tables and figures."""
     from mvbench.cli import display
     from mvbench.reports.studies import printed
-    from mvbench.selection.experiment import Experiment
     from mvbench.workflows.study import run_study
 
-    experiment = Experiment.of(**options.given(context, "name", "stored"))
+    settings = Settings.of(**options.given(context, "name", "stored"))
     with display.progress_bar() as progress:
-        summary, tables, shown = run_study(name, experiment, progress, stored)
+        summary, tables, shown = run_study(name, settings, progress, stored)
     for table in tables:
         display.print_table(printed(table, shown))
     print(shown.caption)

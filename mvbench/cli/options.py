@@ -73,7 +73,7 @@ NoPublished = Annotated[
 
 
 def given(context: Context, *others: str) -> dict[str, Any]:
-    """The options of an experiment that were typed; the command's ``others`` are left out."""
+    """The options that were typed; the command's ``others`` are left out."""
     return {
         name: value
         for name, value in context.params.items()

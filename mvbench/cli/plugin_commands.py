@@ -108,19 +108,19 @@ def debug(
 ) -> None:
     """Run one cell in this process, where breakpoints work. Nothing is stored."""
     from mvbench.evaluation.scoring import Scorer
+    from mvbench.execution.foreground import fit_here
     from mvbench.planning.jobs import FitOptions
     from mvbench.planning.loading import prepare
     from mvbench.selection.datasets import choose_dataset
-    from mvbench.selection.experiment import Experiment
     from mvbench.selection.methods import choose_method
     from mvbench.selection.registry import Registry
-    from mvbench.settings import PROFILES
-    from mvbench.workflows.fits import Fitter, fit_here
+    from mvbench.settings import PROFILES, Settings
+    from mvbench.workflows.fits import Fitter
 
-    settings = Experiment.of(profile=profile, device=device, threads=threads).settings
+    settings = Settings.of(profile=profile, device=device, threads=threads)
     registry = Registry(plugins or ())
     chosen, source = choose_method(method, registry, out), choose_dataset(dataset, registry)
-    data = prepare(source, PROFILES[settings.profile]).data
+    data, _ = prepare(source, PROFILES[settings.profile])
     fitter = Fitter(data, chosen, settings, (source.label, source.name))
     job = fitter.job(fitter.plan(data.n_classes, seed, FitOptions()))
     try:

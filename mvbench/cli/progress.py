@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from mvbench.execution.training import Progress
+from mvbench.execution.pool import Progress
 from mvbench.reports.quantities import duration
 from mvbench.reports.text_table import printable
 from mvbench.store.records import RunRecord

@@ -46,11 +46,11 @@ def tune(
     from mvbench.reports.text_table import printable
     from mvbench.reports.tuning import TRIALS, figures_table
     from mvbench.selection.trials import N_TRIALS
-    from mvbench.workflows.tuning import run_tuning, tuning_experiment
+    from mvbench.workflows.tuning import run_tuning, tuning_settings
 
-    experiment = tuning_experiment(**options.given(context, "trials"))
+    settings = tuning_settings(**options.given(context, "trials"))
     with progress_bar() as progress:
-        tuned = run_tuning(experiment, N_TRIALS if trials is None else trials, progress)
+        tuned = run_tuning(settings, N_TRIALS if trials is None else trials, progress)
     summary, lines = tuned.summary, list[str]()
     if tuned.tunings:
         display.print_table(table := figures_table(tuned.tunings))

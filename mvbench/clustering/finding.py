@@ -12,7 +12,7 @@ from mvbench.clustering.result import Clustering, output_file
 from mvbench.clustering.samples import read_samples
 from mvbench.data import DataShape
 from mvbench.errors import InputError
-from mvbench.execution.training import Progress
+from mvbench.execution.pool import Progress
 from mvbench.interfaces.method import takes_input
 from mvbench.numerics.arrays import computing_on
 from mvbench.numerics.graphs import constraint_edges

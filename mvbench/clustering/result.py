@@ -21,7 +21,7 @@ from mvbench.clustering.portrait import Portrait, cluster_summary, places_on_map
 from mvbench.clustering.samples import Samples
 from mvbench.clustering.ways import WAYS
 from mvbench.errors import InputError
-from mvbench.execution.training import Progress
+from mvbench.execution.pool import Progress
 from mvbench.numerics.judges import Jury
 from mvbench.planning.jobs import FitOptions
 from mvbench.reports.spreadsheet import as_cell, to_csv

@@ -7,18 +7,19 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from mvbench.errors import InputError, MvbenchError, one_line
-from mvbench.execution.gpus import Gpus, announce
+from mvbench.execution.gpus import Gpus
 from mvbench.execution.parcels import parcels
-from mvbench.execution.slot import Limits, in_running_order
+from mvbench.execution.pool import Pool
 from mvbench.interfaces import commands
-from mvbench.planning.jobs import Job
+from mvbench.planning.jobs import Job, in_series
 from mvbench.provenance import machine
+from mvbench.settings import Settings
 from mvbench.store.privacy import anonymise
 from mvbench.store.records import Outcome
 
@@ -37,9 +38,9 @@ MOST_RESENDS = 10
 log = logging.getLogger("mvbench")
 
 
-class ClusterPool:
-    def __init__(self, limits: Limits, address: str, *, needs_gpu: bool = False) -> None:
-        self.limits, self._address, self._needs_gpu = limits, address, needs_gpu
+class ClusterPool(Pool):
+    def __init__(self, settings: Settings) -> None:
+        self._address = address = settings.scheduler
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
@@ -48,23 +49,19 @@ class ClusterPool:
             raise InputError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
             ) from error
+        super().__init__(settings)
 
-    def gpu_count(self) -> int:
-        """Those that work. A pool that needs one and has none refuses, with the cause."""
-        return len(self._gpus.names)
+    def close(self) -> None:
+        self._client.close()
 
-    def memory(self) -> int:
-        return self.limits.memory or self._least_memory
-
-    def why_absent(self, executable: str) -> str:
+    def _why_absent(self, executable: str) -> str:
         """Empty if every worker has it. A path may be another there, so its runs find that out."""
         if Path(executable).is_absolute():
             return ""
         reason = max(self._ask_workers(partial(commands.why_absent, executable)))
         return reason and f"on a Dask worker, {reason}"
 
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome]]:
-        """Yield each job's position and outcome as it ends."""
+    def _run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome]]:
         command = uuid.uuid4().hex
         pending = self._submit(jobs, command)
         try:
@@ -76,20 +73,14 @@ class ClusterPool:
                     self._client.cancel(list(pending))
                     self._client.run(errands.dismiss, command, wait=False, on_error="ignore")
 
-    def close(self) -> None:
-        self._client.close()
-
-    @cached_property
-    def _gpus(self) -> Gpus:
+    def _find_gpus(self) -> Gpus:
         """Any run may go to any worker, so the least of them counts."""
         least = min(self._ask_workers(errands.gpus), key=lambda g: (len(g.names), not g.faulty))
         # A worker computes on the first card that it sees, so it cannot pass over a faulty one.
         names = () if least.faulty else least.names
-        found = replace(least, names=names, cause=f"on a Dask worker, {least.cause}")
-        return announce(found, required=self._needs_gpu)
+        return replace(least, names=names, cause=f"on a Dask worker, {least.cause}")
 
-    @cached_property
-    def _least_memory(self) -> int:
+    def _memory(self) -> int:
         least: int = min(self._ask_workers(machine.usable_memory))
         return least
 
@@ -98,7 +89,7 @@ class ClusterPool:
         plugins = parcels(jobs)
         datasets: dict[int, Any] = {}
         futures = {}
-        for positions in in_running_order(jobs):
+        for positions in in_series(jobs):
             position, job = positions[0], jobs[positions[0]]
             # Jobs that lose different views of one dataset have different keys, and share it.
             if id(job.data) not in datasets:

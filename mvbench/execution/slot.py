@@ -14,7 +14,7 @@ from mvbench.execution.family import MemoryGauge
 from mvbench.execution.process import WorkerDied, WorkerProcess
 from mvbench.execution.transcript import for_the_record
 from mvbench.execution.worker import Attempt, execute, warm_up
-from mvbench.planning.jobs import Job, by_series
+from mvbench.planning.jobs import Job
 from mvbench.provenance import machine
 from mvbench.store.privacy import anonymise
 from mvbench.store.records import Outcome, Status
@@ -53,11 +53,6 @@ def environment_for(device: str, threads: int, gpu: str | None = None) -> dict[s
     variables = dict.fromkeys(THREAD_VARIABLES, str(threads)) | CUDA_VARIABLES
     visible = gpu if device == "cuda" else NO_GPU
     return variables if visible is None else variables | {"CUDA_VISIBLE_DEVICES": visible}
-
-
-def in_running_order(jobs: Sequence[Job]) -> list[list[int]]:
-    """The series, those on a GPU first: a slot needs a new worker for each change of device."""
-    return sorted(by_series(jobs), key=lambda series: jobs[series[0]].device != "cuda")
 
 
 class _Stopped(Exception):

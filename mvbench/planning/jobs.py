@@ -68,14 +68,12 @@ class Job:
         return replace(self, data=self.removal.apply(self.data), removal=None)
 
 
-def by_series(jobs: Sequence[Job]) -> list[list[int]]:
-    """The jobs' positions, in groups that should go to one worker."""
+def in_series(jobs: Sequence[Job]) -> list[list[int]]:
+    """The jobs' positions, in groups that should go to one worker.
+
+    Those on a GPU come first, since each change of device takes a new worker.
+    """
     groups: dict[object, list[int]] = {}
     for position, job in enumerate(jobs):
         groups.setdefault(job.series or position, []).append(position)
-    return list(groups.values())
-
-
-def without_labels(data: MultiViewData) -> MultiViewData:
-    """What may be sent to a worker."""
-    return replace(data, labels=None, class_names=(), ids=None)
+    return sorted(groups.values(), key=lambda series: jobs[series[0]].device != "cuda")

@@ -1,7 +1,6 @@
 """Loading a chosen dataset, cutting it to a profile's size, and giving it an identity."""
 
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -16,14 +15,6 @@ from mvbench.settings import Profile
 from mvbench.store.records import DatasetRecord, data_identity
 
 
-@dataclass(frozen=True)
-class PreparedData:
-    """What the runs on one board share."""
-
-    data: MultiViewData
-    record: DatasetRecord
-
-
 def load(choice: DatasetChoice) -> MultiViewData:
     """The whole dataset in its own order, with the alterations that were asked for."""
     return choice.alterations.apply(_load_source(choice))
@@ -34,13 +25,14 @@ def load_with_identity(choice: DatasetChoice) -> tuple[MultiViewData, str]:
     return choice.alterations.apply(source), _identity(choice, source)
 
 
-def prepare(choice: DatasetChoice, profile: Profile) -> PreparedData:
+def prepare(choice: DatasetChoice, profile: Profile) -> tuple[MultiViewData, DatasetRecord]:
+    """The rows that the profile keeps, and what scoring needs to know of them."""
     whole, identity = load_with_identity(choice)
     if whole.labels is None:
         raise InputError(f"{choice.label} has no labels to score against. Use `mvbench cluster`.")
     rows = _kept_rows(whole.labels, profile)
     data = whole.take(rows) if len(rows) < whole.n_samples else whole
-    record = DatasetRecord(
+    return data, DatasetRecord(
         identity=data_identity(identity, rows, data.labels),
         source=identity,
         labels=data.labels,
@@ -53,7 +45,6 @@ def prepare(choice: DatasetChoice, profile: Profile) -> PreparedData:
         # Those of a user's files name their columns, and a record is meant to be shared.
         notes=() if isinstance(choice.source, UserFiles) else tuple(whole.notes),
     )
-    return PreparedData(data, record)
 
 
 def _identity(choice: DatasetChoice, data: MultiViewData) -> str:

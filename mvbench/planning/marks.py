@@ -3,22 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mvbench.planning.targets import Target
+from mvbench.planning.requests import Request, Target
 from mvbench.provenance.fingerprint import plain
 from mvbench.selection.constructors import defaults
 from mvbench.selection.methods import MethodChoice
-from mvbench.settings import Profile
+from mvbench.settings import PROFILES
 from mvbench.store.records import Mark
 
 #: Layers or epochs that come to less than this share of the paper's are a miniature of it.
 MINIATURE = 0.5
 
 
-def marks_of_run(
-    method: MethodChoice, target: Target, profile: Profile, values: Mapping[str, Any]
-) -> tuple[Mark, ...]:
+def marks_of_run(request: Request, values: Mapping[str, Any]) -> tuple[Mark, ...]:
     """``values`` are the parameters as a record holds them."""
-    declared = method.declared
+    method, target = request.method, request.target
+    declared, profile = method.declared, PROFILES[request.cell.profile]
 
     def in_force(settings: Mapping[str, Any]) -> list[bool]:
         return [values.get(name) == plain(value) for name, value in settings.items()]

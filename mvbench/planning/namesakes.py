@@ -6,7 +6,6 @@ from dataclasses import replace
 from mvbench.planning.loading import load_with_identity
 from mvbench.provenance.fingerprint import digest
 from mvbench.selection.alterations import Alterations
-from mvbench.selection.choices import Choices
 from mvbench.selection.datasets import DatasetChoice
 from mvbench.store.folder import Store
 from mvbench.store.owners import add_owners, read_owners
@@ -26,12 +25,6 @@ class Namesakes:
             for label, identities in boards.items():
                 sources = (store.datasets[x].source for x in identities if x in store.datasets)
                 self._boards.setdefault(label, set()).update(sources)
-
-    def apart(self, choices: Choices) -> Choices:
-        datasets = tuple(map(self.placed, choices.datasets))
-        pairs = zip(choices.datasets, datasets, strict=True)
-        named = frozenset(new.label for old, new in pairs if old.label in choices.named)
-        return replace(choices, datasets=datasets, named=named)
 
     def placed(self, choice: DatasetChoice) -> DatasetChoice:
         if not choice.named_after:

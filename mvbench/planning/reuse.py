@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from mvbench.planning.requests import Request
 from mvbench.planning.runs import PlannedRun
-from mvbench.planning.wanted import Request
 from mvbench.provenance.other_files import are_unchanged
 from mvbench.store.folder import Store
 from mvbench.store.records import RunRecord, now
@@ -14,17 +14,8 @@ from mvbench.store.records import RunRecord, now
 log = logging.getLogger("mvbench")
 
 
-def reuse(
-    requests: Sequence[Request], wanted: Sequence[Sequence[PlannedRun]], store: Store, force: bool
-) -> list[list[PlannedRun]]:
-    """Each request's runs. One whose stored outcome still stands has that, and no job."""
-    return [
-        [_reused(run, request, store, force) for run in runs]
-        for request, runs in zip(requests, wanted, strict=True)
-    ]
-
-
-def _reused(run: PlannedRun, request: Request, store: Store, force: bool) -> PlannedRun:
+def reused(run: PlannedRun, request: Request, store: Store, force: bool) -> PlannedRun:
+    """If a stored outcome still stands, the run has that, and no job."""
     # A run that this machine would skip may have been made on a larger one.
     if force and run.job:
         return run

@@ -1,6 +1,6 @@
-"""From a dataset and a method to runs: their parameters, their identity and their marks."""
+"""From a request to its runs: their parameters, their identity and their marks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,30 +17,17 @@ from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.jobs import FitOptions, Job
 from mvbench.planning.marks import marks_of_run, settings_for_dataset
 from mvbench.planning.masks import task_identity
+from mvbench.planning.requests import Request
 from mvbench.planning.skips import memory_needed, skip_reason
-from mvbench.planning.targets import Target
 from mvbench.provenance.fingerprint import digest, named_files, plain, without_folders
 from mvbench.provenance.other_files import check_declared_files
 from mvbench.provenance.versions import HARNESS_VERSION
 from mvbench.selection.constructors import REQUIRED, defaults
 from mvbench.selection.methods import RESERVED, MethodChoice
 from mvbench.selection.trials import trial_text
-from mvbench.settings import Profile
+from mvbench.settings import PROFILES
 from mvbench.store.failures import failure
-from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
-
-
-@dataclass(frozen=True)
-class Conditions:
-    """What all runs of a command have in common."""
-
-    profile: Profile
-    #: As it was asked for: ``auto`` is settled for each run.
-    device: str
-    threads: int
-    memory: int
-    #: Trying the GPUs takes seconds, so this is called only for a run that would gain from one.
-    gpu_count: Callable[[], int]
+from mvbench.store.records import Configuration, Outcome, RunRecord
 
 
 @dataclass(frozen=True)
@@ -51,88 +38,77 @@ class PlannedRun:
     job: Job | None = None
 
 
-def plan_cell(
-    cell: Cell,
-    target: Target,
-    method: MethodChoice,
-    seeds: Iterable[int],
-    conditions: Conditions,
-    options: FitOptions,
-) -> list[PlannedRun]:
+def plan_cell(request: Request) -> list[PlannedRun]:
     """The runs of one method on one dataset: each setting with each seed."""
+    method = request.method
     check_declared_files(method.owner)
     if issubclass(method.owner, Program):
         check_command(method.owner)
-    settings = method.settings(target.names)
-    resolved = [_resolve(method, target, conditions.profile, given) for given in settings]
-    recorded = [_recorded(method, params) for params in resolved]
-    configurations = [
-        Configuration(
-            data=target.identity,
-            task=task_identity(cell.task),
-            code=method.version,
-            params=values,
-            device=_device(method, params, target, conditions),
-            precision=method.declared.precision,
-            threads=conditions.threads,
-            inputs=_inputs_hash(options),
-            files=_files_named(method, params),
-            harness=HARNESS_VERSION,
-            preparation=PREPARATION_VERSION if method.preparation(params) else 0,
-            kinds=_kinds_in_use(method, params, target.data),
-        )
-        for params, values in zip(resolved, recorded, strict=True)
-    ]
+    settings = method.settings(request.target.names)
+    resolved = [_resolve(request, given) for given in settings]
+    configurations = [_configuration(request, params) for params in resolved]
     edition = digest([configuration.key for configuration in configurations])
     labels = map(trial_text, settings) if method.trials else _setting_labels(settings)
+    each = zip(labels, resolved, configurations, strict=True)
     records = [
         RunRecord(
-            cell=cell,
+            cell=request.cell,
             seed=0,
             setting=setting,
             setting_label=label,
             n_settings=len(settings),
             edition=edition,
-            configuration=configurations[setting],
+            configuration=configuration,
             baseline=method.declared.baseline,
             summary=method.summary,
             citation=method.citation,
             tuned=method.tuned_key,
-            marks=marks_of_run(
-                method,
-                target,
-                conditions.profile,
-                recorded[setting] | method.published_parts(resolved[setting]),
-            ),
+            marks=marks_of_run(request, configuration.params | method.published_parts(params)),
             outcome=Outcome(status="not run"),
         )
-        for setting, label in enumerate(labels)
+        for setting, (label, params, configuration) in enumerate(each)
     ]
     return [
-        _plan_run(replace(record, seed=seed), params, method, target, conditions, options)
-        for seed in seeds
+        _plan_run(request, replace(record, seed=seed), params)
+        for seed in request.seeds
         for record, params in zip(records, resolved, strict=True)
     ]
 
 
-def _plan_run(
-    record: RunRecord,
-    params: Mapping[str, Any],
-    method: MethodChoice,
-    target: Target,
-    conditions: Conditions,
-    options: FitOptions,
-) -> PlannedRun:
+def _configuration(request: Request, params: Mapping[str, Any]) -> Configuration:
+    method, preparation = request.method, request.method.preparation(params)
+    own = {**defaults(method.owner), **method.preset, **method.own(params)}
+    values = {name: x for name, x in (own | preparation.params).items() if name not in RESERVED}
+    if missing := [name for name, value in values.items() if value is REQUIRED]:
+        raise InputError(f"{method.name} needs a value: write '{method.name}[{missing[0]}=...]'.")
+    return Configuration(
+        data=request.target.identity,
+        task=task_identity(request.cell.task),
+        code=method.version,
+        params=plain(values),
+        device=_device(request, params),
+        precision=method.declared.precision,
+        threads=request.conditions.threads,
+        inputs=_inputs_hash(request.options),
+        files=named_files(own, method.owner),
+        harness=HARNESS_VERSION,
+        preparation=PREPARATION_VERSION if preparation else 0,
+        kinds=_kinds_in_use(method, params, request.target.data),
+    )
+
+
+def _plan_run(request: Request, record: RunRecord, params: Mapping[str, Any]) -> PlannedRun:
+    method, target, options = request.method, request.target, request.options
     device = record.configuration.device
     try:
         estimator = _estimator(method, params, record.seed, device)
-        shape = _shape(method, params, target)
+        shape = _shape(request, params)
         declared = declarations(estimator)
         configuration = replace(record.configuration, precision=declared.precision_in_use())
         record = replace(record, configuration=configuration, remark=declared.remark(shape))
         memory = memory_needed(estimator, target.data, shape)
         shares_seeds = declared.shares_seeds()
-        reason = skip_reason(estimator, target.data, options, memory, conditions.memory)
+        reason = skip_reason(estimator, target.data, options, memory, request.conditions.memory)
         pickled = cloudpickle.dumps(estimator)
         executable = executable_of(estimator) if isinstance(estimator, Program) else ""
     except Exception as error:
@@ -159,15 +135,14 @@ def _plan_run(
     return PlannedRun(record, job)
 
 
-def _device(
-    method: MethodChoice, params: Mapping[str, Any], target: Target, conditions: Conditions
-) -> str:
+def _device(request: Request, params: Mapping[str, Any]) -> str:
+    method, conditions = request.method, request.conditions
     if not method.takes("device"):
         return "cpu"
     if conditions.device != "auto":
         return conditions.device
     try:
-        large = gains_from_gpu(_estimator(method, params, 0, "cpu"), _shape(method, params, target))
+        large = gains_from_gpu(_estimator(method, params, 0, "cpu"), _shape(request, params))
     except Exception:  # The run's own plan meets a constructor's error again, and records it.
         return "cpu"
     return "cuda" if large and conditions.gpu_count() else "cpu"
@@ -179,8 +154,9 @@ def _estimator(method: MethodChoice, params: Mapping[str, Any], seed: int, devic
     return method.build(method.own(params) | {k: v for k, v in reserved.items() if method.takes(k)})
 
 
-def _shape(method: MethodChoice, params: Mapping[str, Any], target: Target) -> DataShape:
-    return replace(method.preparation(params).shape(target.data), n_classes=target.n_clusters)
+def _shape(request: Request, params: Mapping[str, Any]) -> DataShape:
+    shape = request.method.preparation(params).shape(request.target.data)
+    return replace(shape, n_classes=request.target.n_clusters)
 
 
 def _check_takes_views(method: MethodChoice) -> None:
@@ -192,33 +168,19 @@ def _check_takes_views(method: MethodChoice) -> None:
         )
 
 
-def _resolve(
-    method: MethodChoice, target: Target, profile: Profile, given: Mapping[str, Any]
-) -> dict[str, Any]:
+def _resolve(request: Request, given: Mapping[str, Any]) -> dict[str, Any]:
+    method, target = request.method, request.target
     params = {"n_clusters": target.n_clusters} if method.takes("n_clusters") else {}
     params |= settings_for_dataset(method, target)
-    if profile.shortened:
+    if PROFILES[request.cell.profile].shortened:
         params |= method.declared.quick_params
     return params | {name: resolve(value, target.n_clusters) for name, value in given.items()}
-
-
-def _recorded(method: MethodChoice, params: Mapping[str, Any]) -> dict[str, Any]:
-    values = {**defaults(method.owner), **method.preset, **method.own(params)}
-    values |= method.preparation(params).params
-    if missing := [k for k, v in values.items() if v is REQUIRED and k not in RESERVED]:
-        raise InputError(f"{method.name} needs a value: write '{method.name}[{missing[0]}=...]'.")
-    return {name: plain(value) for name, value in values.items() if name not in RESERVED}
 
 
 def _kinds_in_use(method: MethodChoice, params: Mapping[str, Any], data: MultiViewData) -> str:
     """Empty where the views' kinds make no difference to what the method gets."""
     told = takes_input(method.owner, "kinds") or method.preparation(params)
     return "+".join(data.kinds) if told or not set(data.kinds).isdisjoint(SQUARE) else ""
-
-
-def _files_named(method: MethodChoice, params: Mapping[str, Any]) -> dict[str, str]:
-    values = {**defaults(method.owner), **method.preset, **method.own(params)}
-    return named_files(values, method.owner)
 
 
 def _setting_labels(settings: list[dict[str, Any]]) -> list[str]:

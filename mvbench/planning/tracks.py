@@ -1,48 +1,37 @@
 """How a track changes the runs of a cell."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from scipy import sparse
 
 from mvbench.errors import UnsupportedError
 from mvbench.interfaces.method import takes_input
-from mvbench.interfaces.spaces import PerCluster
-from mvbench.planning.jobs import FitOptions
+from mvbench.interfaces.spaces import needs_k
 from mvbench.planning.masks import Removal, draw_mask, task_identity
-from mvbench.planning.runs import Conditions, PlannedRun, plan_cell
-from mvbench.planning.targets import Target
+from mvbench.planning.requests import Request, Target
+from mvbench.planning.runs import PlannedRun, plan_cell
 from mvbench.provenance.fingerprint import digest
 from mvbench.selection.methods import MethodChoice
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
 
 
-def plan_in_track(
-    cell: Cell,
-    target: Target,
-    method: MethodChoice,
-    seeds: Sequence[int],
-    conditions: Conditions,
-    options: FitOptions,
-) -> list[PlannedRun]:
+def plan_in_track(request: Request) -> list[PlannedRun]:
     """``plan_cell``, for the task that the cell names."""
+    cell, target, method = request.cell, request.target, request.method
     if cell.task.track == "unknown-k":
         if reason := _need_of_k(method, target):
-            return _skipped(cell, target, method, seeds, reason, ineligible=True)
-        target = replace(target, n_clusters=None)
+            return _skipped(request, reason, ineligible=True)
+        return plan_cell(replace(request, target=replace(target, n_clusters=None)))
     if cell.task.track != "missing":
-        return plan_cell(cell, target, method, seeds, conditions, options)
+        return plan_cell(request)
     try:
-        shares = {seed: _share_removed(cell, target, seed) for seed in seeds}
+        shares = {seed: _share_removed(cell, target, seed) for seed in request.seeds}
     except UnsupportedError as error:
-        return _skipped(cell, target, method, seeds, str(error), ineligible=False)
-    filled = not takes_input(method.owner, "present")
-    if filled:
-        room = conditions.memory - _bytes_of_filling(target, method, max(shares.values()))
-        conditions = replace(conditions, memory=max(room, 0))
-    runs = plan_cell(cell, target, method, seeds, conditions, options)
-    return [_masked(run, shares[run.record.seed], filled) for run in runs]
+        return _skipped(request, str(error), ineligible=False)
+    if filled := not takes_input(method.owner, "present"):
+        room = request.conditions.memory - _bytes_of_filling(target, method, max(shares.values()))
+        request = replace(request, conditions=replace(request.conditions, memory=max(room, 0)))
+    return [_masked(run, shares[run.record.seed], filled) for run in plan_cell(request)]
 
 
 def _need_of_k(method: MethodChoice, target: Target) -> str:
@@ -53,14 +42,8 @@ def _need_of_k(method: MethodChoice, target: Target) -> str:
             return "cannot choose the number of clusters"
         if any(setting.get("n_clusters") is not None for setting in settings):
             return "is given n_clusters, which this track withholds"
-    counted = [k for setting in settings for k, value in setting.items() if _counts_clusters(value)]
+    counted = [k for setting in settings for k, value in setting.items() if needs_k(value)]
     return f"its {counted[0]} follows from the number of clusters" if counted else ""
-
-
-def _counts_clusters(value: Any) -> bool:
-    if isinstance(value, list | tuple):
-        return any(map(_counts_clusters, value))
-    return isinstance(value, PerCluster)
 
 
 def _share_removed(cell: Cell, target: Target, seed: int) -> float:
@@ -91,26 +74,11 @@ def _masked(run: PlannedRun, share: float, filled: bool) -> PlannedRun:
     return PlannedRun(record, job)
 
 
-def _skipped(
-    cell: Cell,
-    target: Target,
-    method: MethodChoice,
-    seeds: Sequence[int],
-    reason: str,
-    *,
-    ineligible: bool,
-) -> list[PlannedRun]:
-    configuration = Configuration(
-        data=target.identity,
-        code=method.version,
-        params={},
-        device="",
-        precision="",
-        threads=0,
-        task=task_identity(cell.task),
-    )
+def _skipped(request: Request, reason: str, *, ineligible: bool) -> list[PlannedRun]:
+    method, task = request.method, task_identity(request.cell.task)
+    configuration = Configuration(data=request.target.identity, code=method.version, task=task)
     record = RunRecord(
-        cell=cell,
+        cell=request.cell,
         seed=0,
         edition=configuration.key,
         configuration=configuration,
@@ -118,4 +86,4 @@ def _skipped(
         ineligible=ineligible,
         outcome=Outcome(status="skipped", reason=reason),
     )
-    return [PlannedRun(replace(record, seed=seed)) for seed in seeds]
+    return [PlannedRun(replace(record, seed=seed)) for seed in request.seeds]

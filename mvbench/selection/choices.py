@@ -1,26 +1,16 @@
-"""The datasets and methods that an experiment asks for."""
+"""The datasets and methods that a command asks for, each once. No data is loaded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from mvbench.errors import InputError, unknown_name
 from mvbench.selection.datasets import DatasetChoice, choose_dataset, each_setting
-from mvbench.selection.experiment import Experiment
 from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
+from mvbench.settings import Settings
 
 Choice = TypeVar("Choice", DatasetChoice, MethodChoice)
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The boards and their rows, each once, in the order in which they were named."""
-
-    datasets: tuple[DatasetChoice, ...]
-    methods: tuple[MethodChoice, ...]
-    #: The labels of the datasets that were asked for by name, and not just as one of many.
-    named: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -33,25 +23,26 @@ class Fallbacks:
     reference: str | None
 
 
-def choose(experiment: Experiment, registry: Registry) -> Choices:
-    """Resolve every name. No data is loaded."""
-    if experiment.methods is not None and not experiment.methods:
+def choose_methods(settings: Settings, registry: Registry) -> list[MethodChoice]:
+    if settings.methods is not None and not settings.methods:
         raise InputError("No method was chosen.")
-    wanted = list(experiment.methods or registry.entries("method"))
-    if experiment.baselines:
+    wanted = list(settings.methods or registry.entries("method"))
+    if settings.baselines:
         wanted += _declaring("baseline", registry)
-    out = experiment.settings.folder
-    methods = _distinct([choose_method(x, registry, out, wanted) for x in wanted])
-    named, others = (
-        [choose_dataset(dataset, registry) for dataset in group]
-        for group in _named_and_others(experiment, registry, list(registry.entries("dataset")))
+    return _distinct([choose_method(x, registry, settings.folder, wanted) for x in wanted])
+
+
+def choose_datasets(settings: Settings, registry: Registry) -> list[DatasetChoice]:
+    named, others = _named_and_others(settings, registry, list(registry.entries("dataset")))
+    return _distinct(
+        [choose_dataset(dataset, registry) for dataset in named]
+        + [replace(choose_dataset(dataset, registry), optional=True) for dataset in others]
     )
-    return Choices(_distinct(named + others), methods, frozenset(d.label for d in named))
 
 
-def dataset_texts(experiment: Experiment, registry: Registry, usual: Sequence[str]) -> list[str]:
+def dataset_texts(settings: Settings, registry: Registry, usual: Sequence[str]) -> list[str]:
     """The datasets of a study, each as it would be typed alone; ``usual`` if none is asked for."""
-    named, others = _named_and_others(experiment, registry, usual)
+    named, others = _named_and_others(settings, registry, usual)
     return list(dict.fromkeys(map(str, named + others)))
 
 
@@ -67,14 +58,14 @@ def fallbacks(registry: Registry) -> Fallbacks:
 
 
 def _named_and_others(
-    experiment: Experiment, registry: Registry, usual: Sequence[str]
+    settings: Settings, registry: Registry, usual: Sequence[str]
 ) -> tuple[list[Any], list[Any]]:
-    others = [text for name in experiment.collections for text in _members(name, registry)]
-    if experiment.datasets is None and not experiment.collections:
+    others = [text for name in settings.collections for text in _members(name, registry)]
+    if settings.datasets is None and not settings.collections:
         others = [one for text in usual for one in each_setting(text, registry)]
-    elif not experiment.datasets and not others:
+    elif not settings.datasets and not others:
         raise InputError("No dataset was chosen.")
-    named = [one for wanted in experiment.datasets or () for one in each_setting(wanted, registry)]
+    named = [one for wanted in settings.datasets or () for one in each_setting(wanted, registry)]
     return named, others
 
 
@@ -92,7 +83,7 @@ def _declaring(declaration: str, registry: Registry) -> list[str]:
     return [entry.name for entry in entries if getattr(entry.offered, declaration, False)]
 
 
-def _distinct(choices: list[Choice]) -> tuple[Choice, ...]:
+def _distinct(choices: list[Choice]) -> list[Choice]:
     """Naming a thing twice is harmless; two things under one name are not.
 
     Files of one name are told apart later, when it is known which boards the folder has.
@@ -105,4 +96,4 @@ def _distinct(choices: list[Choice]) -> tuple[Choice, ...]:
                 f"Two different things would both be shown as {choice.label}. Rename one; for a "
                 "file, write 'PATH[name=other]'."
             )
-    return tuple(found.values())
+    return list(found.values())

@@ -52,6 +52,8 @@ class DatasetChoice:
     given: bool = False
     #: The user's files or folders, if the name is theirs.
     named_after: tuple[Path, ...] = ()
+    #: It was asked for only as one of many, so it is no failure if its data cannot be had.
+    optional: bool = False
 
     @property
     def origin(self) -> object:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,6 +73,19 @@ class Store:
                 "with `mvbench rename`, or use another --out."
             )
 
+    def adopt(self, profile: str, datasets: Mapping[str, DatasetRecord]) -> None:
+        """From now on, the boards of these names are on this data."""
+        additions = {}
+        for name, dataset in datasets.items():
+            self.save_dataset(dataset)
+            # What was copied into a board that was never run here has nothing to be held against.
+            earlier = (
+                [] if self.lineage.get(profile, {}).get(name) else self._data_of(profile, name)
+            )
+            additions[name] = [*(x for x in earlier if x != dataset.identity), dataset.identity]
+        if additions:
+            self.lineage = extend_lineage(self.folder.parent, profile, additions)
+
     def save_dataset(self, record: DatasetRecord) -> None:
         content = DATASETS.dump_json(record)
         known = self.datasets.get(record.identity)
@@ -82,20 +95,6 @@ class Store:
                 set_aside(file)
             write_atomically(file, content + b"\n")
             self.datasets[record.identity] = record
-
-    def adopt(self, profile: str, identities: dict[str, str]) -> None:
-        """From now on, these datasets' boards are on this data."""
-        additions = {}
-        for dataset, identity in identities.items():
-            # What was copied into a board that was never run here has nothing to be held against.
-            earlier = (
-                []
-                if self.lineage.get(profile, {}).get(dataset)
-                else self._data_of(profile, dataset)
-            )
-            additions[dataset] = [*(x for x in earlier if x != identity), identity]
-        if additions:
-            self.lineage = extend_lineage(self.folder.parent, profile, additions)
 
     def save(self, *records: RunRecord) -> None:
         new = [record for record in records if supersedes(record, self._runs.get(record.key))]

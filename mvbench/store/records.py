@@ -100,10 +100,10 @@ class Configuration:
     #: The dataset record's identity; empty when the data could not be had.
     data: str
     code: str
-    params: dict[str, Any]
-    device: str
-    precision: str
-    threads: int
+    params: dict[str, Any] = field(default_factory=dict)
+    device: str = ""
+    precision: str = ""
+    threads: int = 0
     #: A hash of the constraints or row order that a study gave; empty otherwise.
     inputs: str = ""
     #: A path among the parameters → the hash of its file.

@@ -1,7 +1,6 @@
 """A dataset as a file for other software."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,12 +26,7 @@ log = logging.getLogger("mvbench")
 
 
 def export_views(
-    dataset: Any,
-    target: Path,
-    labels: bool,
-    order: str,
-    settings: Settings,
-    plugins: Sequence[str | Path],
+    dataset: Any, target: Path, labels: bool, order: str, settings: Settings
 ) -> MultiViewData:
     """The rows that the profile keeps, in an order that ``import`` can undo."""
     forms, suffix = {end: form for form, end in SUFFIXES.items()}, target.suffix.lower()
@@ -44,9 +38,9 @@ def export_views(
     profile = PROFILES[settings.profile]
     # A profile chooses its rows by their classes.
     labelled = labels or profile.max_rows is not None
-    choice = choose_dataset(dataset, Registry(plugins), labelled=labelled)
+    choice = choose_dataset(dataset, Registry(settings.plugins), labelled=labelled)
     file = _destination(target, choice, settings.force)
-    data = prepare(choice, profile).data if labelled else load(choice)
+    data = prepare(choice, profile)[0] if labelled else load(choice)
     note, data = export_note(data, order), data.take(rows_in(order, data.n_samples))
     if data.present is not None:
         log.info("A view that a sample lacks is written as a row of NaN.")

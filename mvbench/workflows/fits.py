@@ -1,17 +1,14 @@
 """Fits outside any grid, of which nothing is stored: to label unlabelled data, or to debug."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 
 from mvbench.data import MultiViewData
 from mvbench.errors import InputError, MvbenchError
-from mvbench.execution.foreground import fit_here as fit_here
-from mvbench.execution.pools import conditions_for, open_pool
-from mvbench.execution.training import Progress
-from mvbench.planning.jobs import FitOptions, Job, without_labels
+from mvbench.execution.pool import Pool, Progress
+from mvbench.planning.jobs import FitOptions, Job
+from mvbench.planning.requests import Request, Target, without_labels
 from mvbench.planning.runs import PlannedRun, plan_cell
-from mvbench.planning.targets import Target
 from mvbench.selection.methods import MethodChoice
 from mvbench.settings import Settings
 from mvbench.store.records import Cell, Outcome
@@ -29,9 +26,7 @@ class Fitter:
         progress: Progress | None = None,
     ) -> None:
         self.method, self.n_samples, self.progress = method, data.n_samples, progress
-        self._target = Target("", names, "", without_labels(data), None)
-        self._pool = open_pool(settings)
-        self._conditions = conditions_for(settings, self._pool)
+        self._target, self._pool = Target(without_labels(data), names), Pool(settings)
         self._cell = Cell(profile=settings.profile, dataset="the data", method=method.label)
 
     def plan(self, n_clusters: int | None, seed: int, options: FitOptions) -> PlannedRun:
@@ -39,7 +34,8 @@ class Fitter:
         if not self.method.takes("n_clusters"):
             n_clusters = n_clusters or 1
         target = replace(self._target, n_clusters=n_clusters)
-        return plan_cell(self._cell, target, self.method, [seed], self._conditions, options)[0]
+        request = Request(self._cell, target, self.method, [seed], options, self._pool.conditions)
+        return plan_cell(request)[0]
 
     def job(self, run: PlannedRun) -> Job:
         if run.job is None:
@@ -48,14 +44,8 @@ class Fitter:
 
     def outcomes(self, runs: Sequence[PlannedRun]) -> list[Outcome]:
         """In the runs' order, whether they gave labels or not."""
-        outcomes = [run.record.outcome for run in runs]
-        pending = [(i, run.job) for i, run in enumerate(runs) if run.job]
-        with closing(self._pool.run([job for _, job in pending])) as ended:
-            for count, (position, outcome) in enumerate(ended, 1):
-                outcomes[i := pending[position][0]] = outcome
-                if self.progress and len(pending) > 1:
-                    self.progress(count, len(pending), replace(runs[i].record, outcome=outcome))
-        return outcomes
+        progress = self.progress if len(runs) > 1 else None
+        return [record.outcome for record in self._pool.train(runs, progress)]
 
     def refusal(self, outcome: Outcome) -> MvbenchError:
         label = self.method.label

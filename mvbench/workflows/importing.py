@@ -45,33 +45,28 @@ class Imported:
 
 
 def import_row(
-    predictions: Any,
-    dataset: Any,
-    name: str,
-    order: str | None,
-    settings: Settings,
-    plugins: Sequence[str | Path],
+    predictions: Any, dataset: Any, name: str, order: str | None, settings: Settings
 ) -> Imported:
     """Nothing is written until all is checked."""
-    out, registry = settings.folder, Registry(plugins)
+    out, registry = settings.folder, Registry(settings.plugins)
     check_row_name(name)
     Scorer.of(registry)
     store = Store(out, quiet=True)
     check_imported_name(name, store, registry)
     namesakes = Namesakes(store)
     choice = namesakes.placed(choose_dataset(dataset, registry))
-    ready = prepare(choice, PROFILES[settings.profile])
+    data, described = prepare(choice, PROFILES[settings.profile])
     cell = Cell(profile=settings.profile, dataset=choice.label, method=name)
-    seeds = read_predictions(predictions, ready.data, f"{cell.dataset} ({cell.profile} profile)")
+    seeds = read_predictions(predictions, data, f"{cell.dataset} ({cell.profile} profile)")
     beside = [Path(predictions).expanduser().parent] if isinstance(predictions, str | Path) else []
     nearby = {Path(), out.parent, *beside}
-    exported = is_noted(nearby, "export", export_note(ready.data, "shuffled"))
-    order = order or order_of(seeds, ready.data.labels, exported)
-    back = np.argsort(rows_in(order, ready.data.n_samples))
-    records = _records(cell, ready.record.identity, [pd.factorize(x[back])[0] for x in seeds])
+    exported = is_noted(nearby, "export", export_note(data, "shuffled"))
+    order = order or order_of(seeds, data.labels, exported)
+    back = np.argsort(rows_in(order, data.n_samples))
+    records = _records(cell, described.identity, [pd.factorize(x[back])[0] for x in seeds])
     earlier = {run.edition for run in store.records if run.cell == cell}
     replaced = earlier - {records[0].edition}
-    _spare_board(store, cell, ready.record.identity)
+    _spare_board(store, cell, described.identity)
     if replaced and not settings.force:
         raise InputError(
             f"{name} has other predictions on {cell.dataset} already. Replace them with --force, "
@@ -80,9 +75,8 @@ def import_row(
     spare_foreign_files(out, records)
     if order == "shuffled":
         log.info("The rows are taken as those of a shuffled export, and are put back in order.")
-    store.save_dataset(ready.record)
     namesakes.remember()
-    store.adopt(cell.profile, {cell.dataset: ready.record.identity})
+    store.adopt(cell.profile, {cell.dataset: described})
     store.save(*(record for record in records if not store.stored(record)))
     if replaced:
         rewrite(out, lambda run: None if run.cell == cell and run.edition in replaced else run)
@@ -94,9 +88,7 @@ def import_row(
 
 def _records(cell: Cell, data: str, seeds: Sequence[np.ndarray]) -> list[RunRecord]:
     inputs = digest([labels.tolist() for labels in seeds])
-    configuration = Configuration(
-        data=data, code=VERSION, params={}, device="", precision="", threads=0, inputs=inputs
-    )
+    configuration = Configuration(data=data, code=VERSION, inputs=inputs)
     return [
         RunRecord(
             cell=cell,

@@ -11,65 +11,49 @@ from mvbench.errors import InputError
 from mvbench.evaluation.cells import ScoredCell
 from mvbench.evaluation.published import PROFILE, published_cells
 from mvbench.evaluation.scoring import Scorer
-from mvbench.execution.pools import Pool, conditions_for
-from mvbench.execution.training import Progress, carry_out
 from mvbench.interfaces.method import takes_input
 from mvbench.planning.jobs import FitOptions
-from mvbench.planning.namesakes import Namesakes
-from mvbench.planning.reuse import only_stored, reuse
-from mvbench.planning.targets import Targets
-from mvbench.planning.wanted import Request, wanted_runs
-from mvbench.selection.choices import Choices
-from mvbench.selection.datasets import choose_dataset
+from mvbench.planning.runs import PlannedRun
+from mvbench.selection.datasets import DatasetChoice, choose_dataset
 from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS
-from mvbench.settings import PROFILES, Settings
-from mvbench.store.folder import Store
+from mvbench.settings import PROFILES
 from mvbench.store.records import Cell, RunRecord
 from mvbench.store.score_cache import read_scores
 from mvbench.study import BoardRow, Scores, Trial, TrialResult, Tuning
 from mvbench.workflows import tuning
+from mvbench.workflows.runner import Runner, check_datasets_named
 
 QUICK_TRIALS = 4
 
 
 class StudyLab:
-    """Implements ``mvbench.study.Lab``. With ``stored``, it trains nothing."""
+    """Implements ``mvbench.study.Lab``: it turns trials into cells, and records into results."""
 
     def __init__(
         self,
         study: str,
         datasets: Sequence[str],
         methods: Sequence[MethodChoice],
-        settings: Settings,
         registry: Registry,
-        pool: Pool,
-        progress: Progress | None,
-        stored: bool,
+        runner: Runner,
     ) -> None:
-        self._study, self._settings, self._stored = study, settings, stored
-        self._pool, self._progress, self._registry = pool, progress, registry
-        self._store, self._scorer = Store(settings.folder), Scorer.of(registry)
+        self._study, self._registry, self._runner = study, registry, runner
+        self._store, self._scorer, settings = runner.store, Scorer.of(registry), runner.settings
         self._scorer.earlier = read_scores(settings.folder)
         self._answers: dict[Trial, RunRecord] = {}
-        self.targets = Targets(PROFILES[settings.profile])
         # A label need not spell out all that the user gave.
         chosen = {method.label: method for method in methods}
         self._method = cache(
             lambda name: chosen.get(name) or choose_method(name, registry, settings.folder)
         )
-        namesakes = Namesakes(self._store)
-        self._dataset = cache(lambda text: namesakes.placed(choose_dataset(text, registry)))
+        self._dataset = cache(self._choose_dataset)
+        check_datasets_named([*map(self._dataset, datasets)], methods)
         self.profile = settings.profile
         self.seeds: Sequence[int] = settings.seed_list
         self.methods: Sequence[str] = list(chosen)
-        self.datasets: Sequence[str] = [x for x in datasets if self.targets.get(self._dataset(x))]
-        if not stored:
-            namesakes.remember()
-        #: Every run that the study asked for.
-        self.records: list[RunRecord] = []
-        self.n_trained = 0
+        self.datasets: Sequence[str] = [x for x in datasets if runner.load(self._dataset(x))]
 
     def every_method(self) -> list[str]:
         entries = self._registry.entries("method").values()
@@ -77,53 +61,35 @@ class StudyLab:
 
     def load(self, dataset: str) -> MultiViewData:
         choice = self._dataset(dataset)
-        if self.targets.get(choice) is None:
-            raise self.targets.problems[choice.label]
-        return self.targets.loaded[choice.label].data
+        if not self._runner.load(choice):
+            raise self._runner.summary.problems[choice.label]
+        return self._runner.data[choice.label]
 
     def takes(self, method: str, keyword: str) -> bool:
         return takes_input(self._method(method).owner, keyword)
 
     def run(self, trials: Sequence[Trial]) -> list[TrialResult]:
-        requests = [self._request(trial) for trial in trials]
-        conditions = conditions_for(self._settings, self._pool)
-        wanted = wanted_runs(requests, self.targets, conditions)
-        planned = reuse(requests, wanted, self._store, self._settings.force)
-        if self._stored:
-            planned = only_stored(planned, self._store)
+        planned = [self._plan(trial) for trial in trials]
         # Several trials may be one and the same run.
         keys = [
             (runs[0].record.cell, runs[0].record.edition, runs[0].record.seed) for runs in planned
         ]
         distinct = dict(zip(keys, planned, strict=True))
-        runs = [run for runs in distinct.values() for run in runs]
-        records = carry_out(runs, self.targets, self._store, self._pool, self._progress)
-        self.n_trained += sum(run.job is not None for run in runs)
-        self.records += records
-        remaining = iter(records)
-        done = {key: [next(remaining) for _ in runs] for key, runs in distinct.items()}
+        done = dict(zip(distinct, self._runner.carry_out([*distinct.values()]), strict=True))
         self._answers |= {trial: done[key][0] for trial, key in zip(trials, keys, strict=True)}
         return [_result(trial, done[key]) for trial, key in zip(trials, keys, strict=True)]
 
     def tune(self) -> list[Tuning]:
-        choices = Choices(
-            tuple(map(self._dataset, self.datasets)),
-            tuple(map(self._method, self.methods or self.every_method())),
-        )
-        quick = PROFILES[self.profile].shortened
-        tuned = tuning.tune(
-            choices,
-            QUICK_TRIALS if quick else N_TRIALS,
-            self._settings if quick else replace(self._settings, profile=tuning.STUDY),
-            self._registry,
-            self._store,
-            self._pool,
-            self._progress,
-            stored=self._stored,
-        )
+        own, quick = self._runner, PROFILES[self.profile].shortened
+        settings = own.settings if quick else replace(own.settings, profile=tuning.STUDY)
+        runner = Runner(settings, own.store, own.pool, own.progress, own.stored)
+        datasets = [*map(self._dataset, self.datasets)]
+        methods = [*map(self._method, self.methods or self.every_method())]
+        n_trials = QUICK_TRIALS if quick else N_TRIALS
+        tuned = tuning.tune(runner, self._registry, datasets, methods, n_trials)
         # A trial that fails is a result of tuning, and no failure of the study.
-        self.records += [run for run in tuned.summary.records if not run.outcome.broke]
-        self.n_trained += tuned.summary.n_trained
+        own.summary.records += [run for run in tuned.summary.records if not run.outcome.broke]
+        own.summary.n_trained += tuned.summary.n_trained
         return tuned.tunings
 
     def score(self, result: TrialResult, rows: np.ndarray | None = None) -> Scores:
@@ -158,19 +124,18 @@ class StudyLab:
     def _published_cells(self) -> dict[Cell, ScoredCell]:
         return {x.cell: x for x in published_cells()} if self.profile == PROFILE else {}
 
-    def _request(self, trial: Trial) -> Request:
+    def _choose_dataset(self, text: str) -> DatasetChoice:
+        choice = self._runner.namesakes.placed(choose_dataset(text, self._registry))
+        return replace(choice, optional=not self._runner.settings.datasets)
+
+    def _plan(self, trial: Trial) -> list[PlannedRun]:
         order = None if trial.order is None else np.asarray(trial.order)
         if order is not None and not _is_permutation(order, self.load(trial.dataset).n_samples):
             raise InputError(f"A trial's order must hold each row number of {trial.dataset} once.")
-        return Request(
-            self._dataset(trial.dataset),
-            self._method(trial.method),
-            [trial.seed],
-            FitOptions(
-                trial.must_link, trial.cannot_link, trial.shuffle, trial.keep_embeddings, order
-            ),
-            self._study,
-        )
+        links = trial.must_link, trial.cannot_link
+        options = FitOptions(*links, trial.shuffle, trial.keep_embeddings, order)
+        dataset, method = self._dataset(trial.dataset), self._method(trial.method)
+        return self._runner.plan(dataset, method, [trial.seed], study=self._study, options=options)
 
 
 def _differences(row: ScoredCell, run: RunRecord) -> list[str]:

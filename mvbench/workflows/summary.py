@@ -1,22 +1,21 @@
 """What a command that runs methods did."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mvbench.errors import MvbenchError, UnavailableError
 from mvbench.store.records import RunRecord
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Summary:
     #: Every run that it asked for, whether reused or new.
-    records: Sequence[RunRecord]
-    n_trained: int
+    records: list[RunRecord] = field(default_factory=list)
+    n_trained: int = 0
     #: Dataset → why it could not be loaded.
-    problems: Mapping[str, MvbenchError]
+    problems: dict[str, MvbenchError] = field(default_factory=dict)
     #: The datasets that the user asked for by name. Only the others may be unavailable.
-    named: frozenset[str]
+    named: frozenset[str] = frozenset()
     folder: Path
 
     @property

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -13,25 +12,19 @@ import pandas as pd
 from mvbench.errors import InputError
 from mvbench.evaluation.scoring import DECIMALS, Scorer
 from mvbench.evaluation.tuning import LABEL_FREE, METRIC, trial_scores, tuning_of
-from mvbench.execution.pools import Pool, conditions_for, open_pool
-from mvbench.execution.training import Progress, carry_out
+from mvbench.execution.pool import Progress
 from mvbench.numerics.judges import JUDGES, Jury
-from mvbench.planning.namesakes import Namesakes
-from mvbench.planning.reuse import only_stored, reuse
-from mvbench.planning.targets import Target, Targets
-from mvbench.planning.wanted import Request, wanted_runs
 from mvbench.reports.tuning import spare_foreign_table, write_trials
-from mvbench.selection.choices import Choices, choose
-from mvbench.selection.experiment import Experiment
+from mvbench.selection.choices import choose_datasets, choose_methods
+from mvbench.selection.datasets import DatasetChoice
 from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import draw_trials
-from mvbench.settings import PROFILES, Settings
+from mvbench.settings import Settings
 from mvbench.store.files import locked
-from mvbench.store.folder import Store
-from mvbench.store.records import RunRecord
 from mvbench.store.tuned import TunedSetting, add_tuned, read_tuned
 from mvbench.study import Tuning
+from mvbench.workflows.runner import Runner, running
 from mvbench.workflows.summary import Summary
 
 #: Trials are kept off the boards as a study's runs are, under this name.
@@ -45,8 +38,6 @@ class Tuned:
     scores: pd.DataFrame
     #: Of the methods whose trials have all been made, and of which any gave labels.
     tunings: list[Tuning]
-    #: By label.
-    targets: dict[str, Target]
 
     @property
     def untuned(self) -> list[str]:
@@ -54,7 +45,7 @@ class Tuned:
         return sorted(tried - {tuning.method for tuning in self.tunings})
 
 
-def tuning_experiment(**options: object) -> Experiment:
+def tuning_settings(**options: object) -> Settings:
     """By default on the published protocol's datasets, and where ``--profile full`` will look."""
     given = {name: value for name, value in options.items() if value is not None}
     for name in sorted(given.keys() & {"seeds", "track"}):
@@ -63,28 +54,22 @@ def tuning_experiment(**options: object) -> Experiment:
         raise InputError(f"Tuning takes no {name}: it chooses by {METRIC}, and writes no board.")
     if not given.keys() & {"datasets", "collections"}:
         given["collections"] = [STUDY]
-    return Experiment.of(**{"profile": STUDY, "out": Settings(profile="full").folder} | given)
+    return Settings.of(**{"profile": STUDY, "out": Settings(profile="full").folder} | given)
 
 
-def run_tuning(experiment: Experiment, n_trials: int, progress: Progress | None) -> Tuned:
-    settings, registry = experiment.settings, Registry(experiment.plugins)
-    out, choices = settings.folder, choose(experiment, registry)
-    if len({method.name for method in choices.methods}) < len(choices.methods):
+def run_tuning(settings: Settings, n_trials: int, progress: Progress | None) -> Tuned:
+    out, registry = settings.folder, Registry(settings.plugins)
+    methods, datasets = choose_methods(settings, registry), choose_datasets(settings, registry)
+    if len({method.name for method in methods}) < len(methods):
         raise InputError("A folder has one tuned setting per method. Name each method once.")
     spare_foreign_table(out)
     read_tuned(out)  # Refuses a file that is not ours, before any work.
-    namesakes = Namesakes(store := Store(out))
-    choices = namesakes.apart(choices)
-    namesakes.remember()
-    # The other judges are for the study. The consensus takes a score for each pair of trials.
-    judges = [LABEL_FREE]
-    with closing(open_pool(settings)) as pool:
-        tuned = tune(choices, n_trials, settings, registry, store, pool, progress, judges)
-    methods = {method.label: method for method in choices.methods}
-    chosen = {
-        methods[x.method].name: _setting(x, methods[x.method], settings, tuned.targets)
-        for x in tuned.tunings
-    }
+    with running(settings, progress) as runner:
+        datasets = [*map(runner.namesakes.placed, datasets)]
+        # The other judges are for the study. The consensus takes a score for each pair of trials.
+        tuned = tune(runner, registry, datasets, methods, n_trials, [LABEL_FREE])
+    found = {tuning.method: tuning for tuning in tuned.tunings}
+    chosen = {x.name: _setting(found[x.label], x, runner) for x in methods if x.label in found}
     with locked(out):
         write_trials(out, tuned.scores)
         add_tuned(out, chosen)
@@ -92,50 +77,31 @@ def run_tuning(experiment: Experiment, n_trials: int, progress: Progress | None)
 
 
 def tune(
-    choices: Choices,
-    n_trials: int,
-    settings: Settings,
+    runner: Runner,
     registry: Registry,
-    store: Store,
-    pool: Pool,
-    progress: Progress | None,
+    datasets: Sequence[DatasetChoice],
+    methods: Sequence[MethodChoice],
+    n_trials: int,
     judges: Sequence[str] = JUDGES,
-    stored: bool = False,
 ) -> Tuned:
-    """Make the trials, or with ``stored`` take those that are there, and evaluate them."""
+    """Make the trials, or take those that are stored, and evaluate them."""
     registry.entry("metric", METRIC)
-    methods = [replace(x, trials=tuple(draw_trials(x, n_trials))) for x in choices.methods]
-    targets = Targets(PROFILES[settings.profile])
-    loaded = {x.label: target for x in choices.datasets if (target := targets.get(x))}
-    datasets = [dataset for dataset in choices.datasets if dataset.label in loaded]
-    for label, problem in targets.problems.items():
-        if label in choices.named or not datasets:
+    methods = [replace(x, trials=tuple(draw_trials(x, n_trials))) for x in methods]
+    datasets, summary = [*filter(runner.load, datasets)], runner.summary
+    for label, problem in summary.problems.items():
+        if label in summary.named or not datasets:
             raise problem
-    requests = [Request(data, x, [0], study=STUDY) for data in datasets for x in methods]
-    wanted = wanted_runs(requests, targets, conditions_for(settings, pool))
-    planned = reuse(requests, wanted, store, settings.force)
-    runs = [run for cell in (only_stored(planned, store) if stored else planned) for run in cell]
-    records = carry_out(runs, targets, store, pool, progress)
-
-    scores = trial_scores(records, store.datasets, Scorer.of(registry))
-    summary = Summary(
-        records=records,
-        n_trained=sum(run.job is not None for run in runs),
-        problems=targets.problems,
-        named=choices.named,
-        folder=settings.folder,
-    )
-    return Tuned(summary, scores, _evaluate(records, scores, targets, judges), loaded)
+    runner.carry_out([runner.plan(data, x, [0], study=STUDY) for data in datasets for x in methods])
+    scores = trial_scores(summary.records, runner.store.datasets, Scorer.of(registry))
+    return Tuned(summary, scores, _evaluate(runner, scores, judges))
 
 
-def _evaluate(
-    records: Sequence[RunRecord], scores: pd.DataFrame, targets: Targets, judges: Sequence[str]
-) -> list[Tuning]:
+def _evaluate(runner: Runner, scores: pd.DataFrame, judges: Sequence[str]) -> list[Tuning]:
     @cache
     def jury(dataset: str) -> Jury:
-        data = targets.loaded[dataset].data
-        return Jury(data.views, data.present)
+        return Jury(runner.data[dataset].views, runner.data[dataset].present)
 
+    records = runner.summary.records
     unfinished = {run.cell.method for run in records if run.outcome.status == "not run"}
     answers: dict[str, dict[str, dict[int, np.ndarray]]] = defaultdict(lambda: defaultdict(dict))
     for run in records:
@@ -155,16 +121,15 @@ def _evaluate(
     ]
 
 
-def _setting(
-    tuning: Tuning, method: MethodChoice, settings: Settings, targets: dict[str, Target]
-) -> TunedSetting:
+def _setting(tuning: Tuning, method: MethodChoice, runner: Runner) -> TunedSetting:
+    datasets = sorted(tuning.figures.index)
     return TunedSetting(
         params=json.loads(tuning.params),
         trial=tuning.trial,
         n_trials=tuning.n_trials,
-        profile=settings.profile,
-        datasets=sorted(tuning.figures.index),
+        profile=runner.settings.profile,
+        datasets=datasets,
         mean_ami=round(float(tuning.figures["tuned"].mean()), DECIMALS),
         version=method.version,
-        contents=sorted({x for name in tuning.figures.index for x in targets[name].fingerprints()}),
+        contents=sorted({x for name in datasets for x in runner.targets[name].fingerprints()}),
     )

@@ -7,7 +7,7 @@ import sys
 import pytest
 import torch
 
-from mvbench.execution import gpus, local
+from mvbench.execution import gpus, pool
 from mvbench.numerics import placement
 from mvbench.store.failures import failure, ran_out_of_gpu_memory
 from tests.support.pretended_gpus import GREEDY, ON_DEVICE, check_greedy_runs, pretend
@@ -97,8 +97,8 @@ def test_auto_goes_by_each_runs_work_and_probes_only_for_a_large_one(bench, card
 @pytest.mark.slow
 def test_the_cores_keep_their_workers_beside_a_cards(bench, cards, monkeypatch):
     cards("good")
-    monkeypatch.setattr(local.joblib, "cpu_count", lambda: 2)
-    monkeypatch.setattr(local, "DEFAULT_JOBS_PER_GPU", 1)
+    monkeypatch.setattr(pool.joblib, "cpu_count", lambda: 2)
+    monkeypatch.setattr(pool, "DEFAULT_JOBS_PER_GPU", 1)
     grid = "-d", "tiny", "-m", "meets[n_init=1|2]", "--timeout", 100
     assert bench.cli("run", "--plugin", "mine.py", *grid).status == 0
     devices = sorted(path.name.split("-")[1] for path in bench.folder.glob("here-*"))

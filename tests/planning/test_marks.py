@@ -12,13 +12,13 @@ import mvbench
 from mvbench.evaluation.marks import marks_of
 from mvbench.evaluation.published import published_cells
 from mvbench.provenance.fingerprint import data_fingerprints
-from mvbench.selection.experiment import Experiment
-from mvbench.workflows.leaderboard import plan_leaderboard
+from mvbench.settings import Settings
+from mvbench.workflows.leaderboard import Leaderboard
 
 
 def planned(data, *methods):
-    experiment = Experiment.of(datasets=[data], methods=methods, profile="full", seeds=1, out="out")
-    return [run.record for run in plan_leaderboard(experiment)]
+    settings = Settings.of(datasets=[data], methods=methods, profile="full", seeds=1, out="out")
+    return [run.record for run in Leaderboard(settings).plan()]
 
 
 def test_a_network_far_below_its_papers_size_is_marked(bench):

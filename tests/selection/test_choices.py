@@ -7,9 +7,10 @@ import pytest
 
 import mvbench
 from mvbench.selection.catalogue import catalogue_of
-from mvbench.selection.choices import Fallbacks, choose, dataset_texts, fallbacks
-from mvbench.selection.experiment import Experiment, with_config, write_options
+from mvbench.selection.choices import Fallbacks, choose_datasets, dataset_texts, fallbacks
+from mvbench.selection.config import with_config, write_config
 from mvbench.selection.registry import Registry
+from mvbench.settings import Settings
 
 ADDING = """
     @mvbench.hookimpl
@@ -22,12 +23,12 @@ TABLE = "a,b,kind,group,x|y\n" + "".join(
 
 
 def chosen(**options):
-    experiment = Experiment.of(**{"methods": "one-cluster"} | options)
-    return choose(experiment, Registry(experiment.plugins))
+    settings = Settings.of(**options)
+    return choose_datasets(settings, Registry(settings.plugins))
 
 
 def labels(**options):
-    return [dataset.label for dataset in chosen(**options).datasets]
+    return [dataset.label for dataset in chosen(**options)]
 
 
 def test_the_shipped_collections(bench):
@@ -46,8 +47,8 @@ def test_a_plugin_adds_to_collections(bench):
     plugins = [bench.plugin(ADDING)]
     assert Registry(plugins).collections()["graph-views"] == ("spectf", "ozone", "secom", "tiny")
     choices = chosen(datasets="ngs", collections="own", plugins=plugins)
-    assert [d.label for d in choices.datasets] == ["ngs", "tiny[missing=0.1]", "tiny[missing=0.2]"]
-    assert choices.named == {"ngs"}
+    assert [d.label for d in choices] == ["ngs", "tiny[missing=0.1]", "tiny[missing=0.2]"]
+    assert [d.optional for d in choices] == [False, True, True]
     with pytest.raises(mvbench.InputError, match=r"In the collection bad: .* mean 'tiny'"):
         chosen(collections="bad", plugins=plugins)
     with pytest.raises(mvbench.InputError, match="Did you mean 'thesis'"):
@@ -64,21 +65,21 @@ def test_a_broken_collection_costs_only_its_plugin(bench, caplog, answer):
 def test_a_config_keeps_collections_and_sweeps_until_other_data_is_named(bench):
     bench.write("t.csv", TABLE)
     file = Path("configs/run.toml")
-    experiment = Experiment.of(datasets="t.csv[labels=kind|group]", collections="graph-views")
-    write_options(file, experiment)
+    settings = Settings.of(datasets="t.csv[labels=kind|group]", collections="graph-views")
+    write_config(file, settings)
     expected = ["t.csv[labels=kind]", "t.csv[labels=group]", "spectf", "ozone", "secom"]
-    assert labels(**with_config(file, {"datasets": None})) == expected
-    assert labels(**with_config(file, {"datasets": ["ngs"]})) == ["ngs"]
+    assert labels(**vars(with_config(file, {"datasets": None}))) == expected
+    assert labels(**vars(with_config(file, {"datasets": ["ngs"]}))) == ["ngs"]
 
 
 def test_a_sweep_is_its_values_typed_alone():
-    swept = chosen(datasets="noisy-digits[seed=1 | 2,scale=true,missing=0.1|0.5]").datasets
+    swept = chosen(datasets="noisy-digits[seed=1 | 2,scale=true,missing=0.1|0.5]")
     typed = [f"noisy-digits[seed={s},scale=true,missing={m}]" for s in (1, 2) for m in (0.1, 0.5)]
     assert [(d.label, d.params, d.alterations) for d in swept] == [
-        (d.label, d.params, d.alterations) for d in chosen(datasets=typed).datasets
+        (d.label, d.params, d.alterations) for d in chosen(datasets=typed)
     ]
-    experiment = Experiment.of(datasets="ngs[missing=0.1|0.5]")
-    assert dataset_texts(experiment, Registry(), []) == ["ngs[missing=0.1]", "ngs[missing=0.5]"]
+    settings = Settings.of(datasets="ngs[missing=0.1|0.5]")
+    assert dataset_texts(settings, Registry(), []) == ["ngs[missing=0.1]", "ngs[missing=0.5]"]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_a_run_and_a_study_give_a_board_for_each_value(bench):
     assert bench.cli("run", *data, *common, "--save-config", "run.toml").status == 0
     scored = {record.cell.dataset for record in bench.records() if record.outcome.status == "ok"}
     assert scored == {"tiny", "tiny[missing=0.1]", "tiny[missing=0.2]"}
-    assert with_config("run.toml", {})["collections"] == ["own", "graph-views"]
+    assert with_config("run.toml", {}).collections == ["own", "graph-views"]
     assert bench.cli("study", "robustness", "-d", "tiny[scale=true|false]", *common).status == 0
     studied = {record.cell.dataset for record in bench.records() if record.cell.study}
     assert {"tiny[scale=true]", "tiny[scale=false]"} <= studied

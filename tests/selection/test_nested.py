@@ -15,10 +15,10 @@ import mvbench
 from mvbench.numerics.parameters import Positive
 from mvbench.selection.constructors import construct
 from mvbench.selection.datasets import choose_dataset
-from mvbench.selection.experiment import Experiment
 from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
-from mvbench.workflows.leaderboard import plan_leaderboard
+from mvbench.settings import Settings
+from mvbench.workflows.leaderboard import Leaderboard
 
 PLUGIN = """
     from dataclasses import dataclass
@@ -142,7 +142,7 @@ def test_every_way_to_name_one(bench):
 def test_only_a_part_that_is_not_the_published_one_marks_the_run(bench):
     methods = ["mine", "mine[cfg__shift=1]", "mine[cfg__epochs=50]"]
     options = {"plugins": bench.plugin(PLUGIN), "profile": "full", "seeds": 1}
-    planned = plan_leaderboard(Experiment.of(datasets="tiny", methods=methods, **options))
+    planned = Leaderboard(Settings.of(datasets="tiny", methods=methods, **options)).plan()
     assert [run.record.marks for run in planned] == [(), (), ("shortened",)]
 
 

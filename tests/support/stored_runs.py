@@ -30,7 +30,7 @@ def store_runs(out, dataset, errors, *, block="Tests", source="", marks=(), **ou
             identity=identity, source=source, labels=TRUTH, kept_rows=rows, block=block, **facts
         )
     )
-    store.adopt("full", {dataset: identity})
+    store.adopt("full", {dataset: store.datasets[identity]})
     records = []
     for method, counts in errors.items():
         setup = {"params": {}, "device": "cpu", "precision": "float64", "threads": 1}

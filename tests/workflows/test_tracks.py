@@ -10,9 +10,9 @@ from mvbench.errors import InputError
 from mvbench.evaluation.results import RESULT_COLUMNS
 from mvbench.interfaces.spaces import PerCluster
 from mvbench.planning import masks
-from mvbench.selection.experiment import Experiment, read_options, write_options
+from mvbench.selection.config import with_config, write_config
 from mvbench.settings import Settings, Task
-from mvbench.workflows.leaderboard import plan_leaderboard
+from mvbench.workflows.leaderboard import Leaderboard
 
 WITNESSES = """
 import json
@@ -81,7 +81,7 @@ def seen(bench):
 
 
 def planned(**options):
-    return plan_leaderboard(Experiment.of(plugins=["mine.py"], out="out", seeds=1, **options))
+    return Leaderboard(Settings.of(plugins=["mine.py"], out="out", seeds=1, **options)).plan()
 
 
 @pytest.mark.slow
@@ -218,7 +218,7 @@ def test_bad_options_are_refused(options, message):
 
 def test_a_track_survives_the_config_file(tmp_path):
     given = {"track": "missing", "masks": "paired", "rates": (0.4, 0.2), "metric": "nmi"}
-    write_options(tmp_path / "x.toml", Experiment.of(**given))
-    read = Experiment.of(**read_options(tmp_path / "x.toml"))
+    write_config(tmp_path / "x.toml", Settings.of(**given))
+    read = with_config(tmp_path / "x.toml", {})
     assert read.metric == "nmi"
-    assert read.settings.tasks == [Task("missing", "paired", 0.2), Task("missing", "paired", 0.4)]
+    assert read.tasks == [Task("missing", "paired", 0.2), Task("missing", "paired", 0.4)]
