@@ -55,7 +55,8 @@ class Components:
         table = arrays.as_type(table, self.axes.dtype)
         if arrays.is_sparse(table):
             return table @ self.axes - self.mean @ self.axes
-        return (table - self.mean) @ self.axes
+        blocks = arrays.row_blocks(table, table.shape[1])
+        return namespace(table).concat([(table[rows] - self.mean) @ self.axes for rows in blocks])
 
 
 def _gram_eigenpairs(table: Array, u: Array, v: Array, count: int) -> tuple[Array, Array]:

@@ -21,8 +21,9 @@ from mvbench.numerics.kmeans import kmeans_starts
 METRICS = ("euclidean", "cosine")
 #: Up to this many points, even a search that need not be exact is.
 EXACT_LIMIT = 15_000
-#: Beyond it, a point is a candidate in this many of the √n cells.
-CELLS_PER_POINT = 16
+#: Beyond it, a point is a candidate in some of the √n cells: one for so many neighbours that are
+#: wanted, within these bounds.
+NEIGHBOURS_PER_CELL, CELLS_PER_POINT = 2.5, (8, 16)
 #: How many more points than are wanted go on a shortlist.
 SPARE = 8
 #: A shortlist pays from so many points for each one on it, the more the wider they are.
@@ -76,6 +77,11 @@ class _Rows:
         """The same as indexing, for rows that are sorted and distinct, with no copy of all."""
         return self if len(rows) == len(self) else self[rows]
 
+    @property
+    def joined(self) -> Array:
+        first, *others = self.tables
+        return namespace(first).concat(self.tables, axis=1) if others else first
+
     @cached_property
     def _by_columns(self) -> list[Array]:
         """SciPy would otherwise convert a sparse table for each product."""
@@ -114,6 +120,7 @@ class Index:
         order = np.random.RandomState(0).permutation(len(rows)) if shuffle else np.arange(len(rows))
         self._order = like(order, rows.squares)
         self._points, first = rows[self._order] if shuffle else rows, rows.tables[0]
+        self._cells: dict[int, tuple[Index, np.ndarray, list[np.ndarray]]] = {}
         self._exact = exact or len(rows) <= EXACT_LIMIT or not isinstance(first, np.ndarray)
 
     def nearest(self, count: int, queries: Array | None = None) -> tuple[Array, Array]:
@@ -154,22 +161,24 @@ class Index:
         if self._exact:
             yield like(np.arange(len(queries)), self._order), everyone
             return
-        centres, homes, pools = self._cells
+        spread = int(np.clip(count / NEIGHBOURS_PER_CELL, *CELLS_PER_POINT))
+        if spread not in self._cells:
+            self._cells[spread] = _cells(self._points.tables[0], spread)
+        centres, homes, pools = self._cells[spread]
         if queries is not self._points:
             homes = centres.nearest(1, queries.tables[0])[0][:, 0]
         for rows, pool in zip(_members(homes[:, None], len(pools)), pools, strict=True):
             if len(rows):
                 yield rows, pool if len(pool) > count else everyone
 
-    @cached_property
-    def _cells(self) -> tuple["Index", np.ndarray, list[np.ndarray]]:
-        """The cells' centres, each point's cell, and the points in or near each cell."""
-        table = self._points.tables[0]
-        count = int(len(table) ** 0.5)
-        sample = table[: 50 * count].astype(np.float32)
-        centres = Index(kmeans_starts(sample, count, 0, 1, init="random", max_rounds=8).centres[0])
-        closest = centres.nearest(CELLS_PER_POINT, table)[0]
-        return centres, closest[:, 0], _members(closest, count)
+
+def _cells(table: np.ndarray, spread: int) -> tuple[Index, np.ndarray, list[np.ndarray]]:
+    """The cells' centres, each point's cell, and the points in or near each cell."""
+    count = int(len(table) ** 0.5)
+    sample = table[:: max(count // 40, 1)].astype(np.float32)
+    centres = Index(kmeans_starts(sample, count, 0, 1, init="random", max_rounds=6).centres[0])
+    closest = centres.nearest(spread, table)[0]
+    return centres, closest[:, 0], _members(closest, count)
 
 
 def _origin(table: Array) -> Array | None:
@@ -226,7 +235,7 @@ def _shortlist(queries: _Rows, points: _Rows, size: int) -> tuple[Array, Array]:
     )
     for table, source, ones, own in ((left, queries, 0, 2), (right, points, 2, 0)):
         filled, squares = table[: len(source)], source.squares / unit
-        filled[:, :width] = xp.concat(source.tables, axis=1) / unit**0.5
+        filled[:, :width] = source.joined / unit**0.5
         table[:, width + ones : width + ones + 2] = 1
         filled[:, width + own] = squares
         filled[:, width + own + 1] = squares - filled[:, width + own]

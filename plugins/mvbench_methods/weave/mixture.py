@@ -133,21 +133,31 @@ def _held_out(layer: Layer, beliefs: Array) -> Array:
     return Gaussians.of(layer.points, layer.second_moments, own).log_likelihoods(layer.points, own)
 
 
-def evidence(beliefs: Array, layers: Sequence[Layer]) -> Array:
+def _gaussian_evidence(beliefs: Array, layers: Sequence[Layer]) -> Array:
+    total = 0 * beliefs
+    for layer in layers:
+        total[layer.rows] += layer.weight * gaussian_odds(_held_out(layer, beliefs), beliefs)
+    return total
+
+
+def evidence(beliefs: Array, layers: Sequence[Layer], gaussian: Array | None = None) -> Array:
     """Each sample's log-odds of the clusters, given the beliefs about all other samples."""
-    total = 0 * beliefs + log_shares(beliefs)
+    total = _gaussian_evidence(beliefs, layers) if gaussian is None else gaussian
+    total = total + log_shares(beliefs)
     for layer in layers:
         votes = layer.graph.times(beliefs)
         total += through(votes, layer.weight * edge_odds(beliefs, votes))
-        total[layer.rows] += layer.weight * gaussian_odds(_held_out(layer, beliefs), beliefs)
     return total
 
 
 def polished(labels: np.ndarray, layers: Sequence[Layer], rounds: int = ROUNDS) -> np.ndarray:
     """The labels after a few damped mean-field steps."""
     beliefs = memberships(labels, layers[0].points)
-    for _ in range(rounds):
-        beliefs = (beliefs + softmax(evidence(beliefs, layers))) / 2
+    for step in range(rounds):
+        # The less the Gaussians count, the less often they are fitted anew.
+        if step % int(1 / scarcity(beliefs)) == 0:
+            gaussian = _gaussian_evidence(beliefs, layers)
+        beliefs = (beliefs + softmax(evidence(beliefs, layers, gaussian))) / 2
     return unless_fewer(likeliest(beliefs), labels)
 
 

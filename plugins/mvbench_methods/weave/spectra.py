@@ -14,6 +14,8 @@ from mvbench_methods.weave.layers import Layer
 MOST_EXTRA = 20
 #: Added to the gaps that fade the wide embedding: far above their rounding errors.
 LEAST_GAP = 1e-4
+#: The eigenvectors' tolerance is 10⁻⁶ a sample within these: k-means averages out their errors.
+TOLERANCES = 0.02, 0.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,8 @@ class Spectrum:
         if near is not None:
             # Some noise stays, or a direction that the other graph lacks would never be found.
             start = near.vectors + 0.3 * start
-        values, vectors = leading_subspace(_scaled(product, scale), start, count)
+        tolerance = float(np.clip(n_samples / 1e6, *TOLERANCES))
+        values, vectors = leading_subspace(_scaled(product, scale), start, count, tolerance)
         return cls(to_host(values), vectors * (scale > 0), n_clusters)
 
     def narrow(self, count: int | None = None) -> Array:
