@@ -71,7 +71,8 @@ def _command(step: str, device: str, board: Path) -> list[str]:
         files = sorted(CHECKOUT.glob("tests/**/test_*.py"))
         tests = [str(file) for file in files if "needs_gpu" in file.read_text(encoding="utf-8")]
         workers = f"--numprocesses={min((os.cpu_count() or 1) // 4, 4)}"
-        return ["pytest", "-v", "-p", "no:cacheprovider", workers, "-k", "cuda or gpu", *tests]
+        chosen = ["-k", "cuda or gpu or card", *tests]
+        return ["pytest", "-v", "-p", "no:cacheprovider", workers, *chosen]
     # A CPU only rehearses the command.
     size = ["--profile=full", "--seeds=5"] if device == "cuda" else ["--profile=quick", "--seeds=1"]
     grid = ["--collection=thesis", *(f"--method={row}" for row in ROWS[step]), *size]

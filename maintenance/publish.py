@@ -90,9 +90,9 @@ def main() -> None:
         adopt_new_runs(registry)
     with tempfile.TemporaryDirectory() as scratch:
         copy_records(site := Path(scratch))
+        sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
         if not check:
             write_scores(site, read_scores(RECORDS))
-        sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
         report = write_report(site, registry, Display(no_published=True))
         [figure] = site.glob("report/figures/full-ranking_test_tuned_ami*-time.svg")
         drawing = figure.read_bytes()

@@ -68,9 +68,8 @@ def test_a_crash_costs_one_seed_of_a_series(bench):
     ("method", "shares"),
     [
         (GraphSum(), True),
-        (LSGMCPlus(device="cpu", cuda_graphs=True), False),
-        (LSGMCPlus(device="cuda"), False),
-        (LSGMCPlus(device="cuda", cuda_graphs=True), True),
+        (LSGMCPlus(device="cpu"), False),
+        (LSGMCPlus(device="cuda"), True),
     ],
 )
 def test_networks_share_a_call_only_to_fill_a_gpu(method, shares):
