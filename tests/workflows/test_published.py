@@ -111,7 +111,7 @@ def test_a_full_run_stands_among_the_published_rows(bench):
     assert len(re.findall(r"\d  (plain|one-cluster) +\d", printed)) == 2
     assert set(bench.results().method) == {"plain", "one-cluster"}
     table = mvbench.compare("plain", "weave", "out")
-    assert (table["second"][0], "°" in table["second marks"][0]) == (weave.values("nmi")[0], True)
+    assert (table["second"][0], "°" in table["second marks"][0]) == (weave.values("ami")[0], True)
 
     cited = f"Board version {published_version()}"
     assert cited in (bench.folder / "out" / "index.html").read_text()
