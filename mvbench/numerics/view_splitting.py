@@ -81,10 +81,10 @@ class ColumnGraphs:
         parts = measure.split("+")
         totals = {"ec": self.edge_counts, "cdc": self.degree_sums}
         keys = zip(*(totals[part] for part in parts if part != "sec"), strict=True)
-        chosen, row_of, shared = self._sharing if "sec" in parts else (*_distinct(keys), None)
+        chosen, row_of = self._sharing[:2] if "sec" in parts else _distinct(keys)
         found = np.zeros((len(chosen), len(chosen)))
         for part in parts:
-            values = shared if part == "sec" else totals[part][chosen]
+            values = self._sharing[2] if part == "sec" else totals[part][chosen]
             highest, span = values.max(), float(np.ptp(values)) or 1.0
             for rows in row_blocks(found, 16 * len(chosen)):
                 gaps = highest - values[rows] if part == "sec" else abs(values[rows, None] - values)
