@@ -19,7 +19,7 @@ from mvbench_methods.snf import SNF
 from mvbench_methods.wnn import WNN
 from mvbench_methods.wnn.communities import BISECTIONS, SPAN
 
-#: The input of the figures from the authors' code, in docs/results.md.
+#: The input of the figures from the authors' code, in docs/methods/agreement.md.
 DATASETS = ("breast-tcga", "brca-379", "scgem", "snare", "cite-pbmc[n_components=none]")
 
 Clusterer = Callable[[list[np.ndarray], int], np.ndarray]

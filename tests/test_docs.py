@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import mvbench
 from mvbench.evaluation.published import published_cells
 from mvbench.evaluation.results import results_table
 from mvbench.reports.rankings import overall_table
@@ -19,7 +20,6 @@ from mvbench.settings import COMPLETE
 from mvbench.workflows.published import published_ranking
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: They are documented once, for all the methods that have them.
 SHARED_PARAMETERS = {"n_clusters", "random_state", "device", "cuda_graphs", "tf32"}
 
@@ -39,8 +39,9 @@ def named_cells(page):
             yield from ((name, *pair) for pair in zip(header[1:], cells, strict=False))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+@pytest.mark.parametrize("page", sorted(ROOT.glob("*.md")), ids=lambda page: page.name)
+def test_links_into_the_manual_lead_somewhere(page):
+    """Its build checks those within it."""
     for link in re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text(encoding="utf-8")):
         path, _, anchor = link.partition("#")
         target = page.parent / path if path else page
@@ -62,7 +63,8 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(published):
     means = published.nmi["blind"]
     quoted = {
         cell: float(text.split()[0])
-        for row, column, text in named_cells(ROOT / "docs" / "results.md")
+        for page in ("results.md", "methods/agreement.md")
+        for row, column, text in named_cells(ROOT / "docs" / page)
         for cell in ((row, column), (column, row))
         if cell in means
     }
@@ -72,7 +74,7 @@ def test_scores_of_a_method_on_a_dataset_are_the_published_blind_nmi(published):
 
 def test_scores_said_to_be_on_the_board_are_there(published):
     means = published.nmi["blind"]
-    cells = list(named_cells(ROOT / "docs" / "results.md"))
+    cells = list(named_cells(ROOT / "docs" / "methods" / "agreement.md"))
     quoted = [
         (method, dataset, text)
         for (method, _, dataset), (_, column, text) in pairwise(cells)
@@ -107,12 +109,15 @@ def test_the_table_of_the_thesis_follows_the_published_runs(published):
     means, seeds = published.nmi, published.seeds
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     quoted = re.findall(
-        r"^\| `(.+)` \| `(.+)` \|.*?\| (.+?) \| (.+?) \| (\d) \|", page, re.MULTILINE
+        r"^\| `(.+)` \| `(.+)` \|.*?\| (.+?) \| (.+?) \| (\d) \|(.*)\|", page, re.MULTILINE
     )
     assert len(quoted) >= 12
-    for *cell, oracle, blind, count in quoted:
+    for *cell, oracle, blind, count, on_gpu in quoted:
         expected = (f"{means[protocol, *cell]:.1f}" for protocol in ("oracle", "blind"))
         assert (oracle, blind, int(count)) == (*expected, seeds["blind", *cell]), cell
+        if on_gpu := on_gpu.strip():
+            row = cell[0], f"{cell[1]}[gpu=H200]"
+            assert on_gpu == "/".join(f"{means[x, *row]:.1f}" for x in ("oracle", "blind")), row
 
 
 @pytest.mark.parametrize(
@@ -135,10 +140,11 @@ def test_all_that_is_registered_is_documented_with_its_parameters(kind, pages):
         assert [word for word in words if f"`{word}`" not in own] == [], name
 
 
-def test_every_module_of_the_shared_numerics_is_listed():
-    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
-    names = [file.stem for file in ROOT.glob("mvbench/numerics/[!_]*.py")]
-    assert [name for name in names if f"`{name}`" not in page] == []
+def test_the_reference_has_every_public_name():
+    pages = "".join(x.read_text(encoding="utf-8") for x in ROOT.glob("docs/reference/*.md"))
+    shown = set(re.findall(r"^::: mvbench\.(\w+)$", pages, re.MULTILINE))
+    # An alias of types and a marker have no docstring.
+    assert set(mvbench.__all__) - shown == {"View", "hookimpl"}
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-# Puts the published runs' report on Pages, and below next/ that of the present code, which it
+# Puts the published runs' report and the manual on Pages, and below next/ the runs that it
 # trains. In the repository's settings, Pages → Source must be "GitHub Actions".
 name: Leaderboard
 
@@ -7,7 +7,7 @@ on:
     - cron: "17 3 * * 0,3"
   push:
     branches: [main]
-    paths: [leaderboards/published/**]
+    paths: [leaderboards/published/**, docs/**, mkdocs.yml]
   workflow_dispatch:
 
 permissions:
@@ -34,7 +34,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: pip install -r .ci/torch-cpu.txt --editable .
+      - run: pip install -r .ci/torch-cpu.txt --editable '.[docs]'
       - uses: actions/cache@v5
         with:
           path: data

@@ -1,4 +1,8 @@
-"""Removing batches with Harmony, and refusing clusters that follow a batch unasked."""
+"""Removing batches with Harmony, and refusing clusters that follow a batch unasked.
+
+Clusters follow a column from an AMI of 0.25, relative to the simpler of the two, with p < 0.001.
+Harmony sees up to 30 components. A batch that it leaves apart is first shifted within clusters.
+"""
 
 import re
 import shlex

@@ -1,4 +1,13 @@
-"""Telling a zero that was measured from one that stands for no measurement."""
+"""Telling a zero that was measured from one that stands for no measurement.
+
+- A row of zeros is a missing view in counts, and in measurements where 95% of the other rows have
+  three values or more; not in calls or scores, whose columns have at most ten values.
+- Samples that are zero in every view stand at the means, or are refused from five and 2% on. A
+  method that cannot take missing views likewise gets a few at their view's mean.
+- Among intensities, a zero over three deviations below 99% of the values is undetected. It gets its
+  feature's mean, and up to three deviations less if like samples lack it too.
+- A zero one step under a value that recurs in most rows is a low count.
+"""
 
 import numpy as np
 from scipy import sparse

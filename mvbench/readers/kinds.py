@@ -1,4 +1,13 @@
-"""The guess of what a user's view holds. A name counts only where the values bear it out."""
+"""The guess of what a user's view holds. A name counts only where the values bear it out.
+
+- ``rna``: unlogged values named or typed like ``rna`` or ``tpm``, or with Ensembl IDs; or 200
+  unnamed counts that reach 10, in an AnnData, with barcodes, or beside another view of cells.
+- ``protein``: counts named like ``adt`` or ``Antibody Capture``, with a median below 10,000.
+- ``peaks``: counts named like ``atac``, or with features like ``chr1:100-600``.
+- ``abundances``: other unlogged amounts, named so or like ``lfq`` or ``otu``; or 20 unnamed columns
+  that are skewed, vary by factors and are no histogram. No shipped dataset meets that.
+- ``categories``: columns of text. Any other view goes by its values alone.
+"""
 
 import re
 from collections.abc import Sequence

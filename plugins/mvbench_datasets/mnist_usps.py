@@ -23,7 +23,11 @@ USPS = mvbench.RawFile(
 
 @dataclass(kw_only=True)
 class MnistUsps(mvbench.Dataset):
-    """An MNIST image and a USPS image of the same digit."""
+    """An MNIST image and a USPS image of the same digit.
+
+    Equally many of each digit, in [0, 1], paired at random. They are MNIST's test images and USPS's
+    training images; the thesis names no split.
+    """
 
     name = "mnist-usps"
     block = blocks.THESIS

@@ -50,7 +50,16 @@ def partners_in_class(labels: np.ndarray, rng: np.random.RandomState) -> np.ndar
 
 @dataclass(kw_only=True)
 class NoisyMnist(mvbench.Dataset):
-    """A rotated MNIST digit, and another image of that digit under heavy noise."""
+    """A rotated MNIST digit, and another image of that digit under heavy noise.
+
+    Equally many images of each digit, in [0, 1]. The first view turns each by up to 45° either way.
+    The second is a separate draw of that digit, with uniform noise on [0, 1] added and the sum
+    clipped. We draw from the 10,000 test images, where the thesis has all 70,000, and rotate
+    bilinearly, where the DCCA authors' code is bicubic.
+
+    The draw matters. Over seeds 0 to 4, from 63% to 70% of the edges in LSGMC's graph of the noisy
+    view join images of one digit. Seed 0 has the lowest share, and the thesis has 67%.
+    """
 
     name = "noisy-mnist"
     block = blocks.THESIS
@@ -71,7 +80,10 @@ class NoisyMnist(mvbench.Dataset):
 
 @dataclass(kw_only=True)
 class NoisyDigits(mvbench.Dataset):
-    """scikit-learn's 8 × 8 digits, paired by the Noisy MNIST recipe."""
+    """scikit-learn's 8 × 8 digits, paired by the Noisy MNIST recipe.
+
+    Partners are a shuffle within each class. It is from no paper.
+    """
 
     name = "noisy-digits"
     block = blocks.EMBEDDED

@@ -17,7 +17,11 @@ DAYS = mvbench.RawFile(
 
 
 class Ozone(mvbench.Dataset):
-    """One table of 72 weather readings per day; 3% of the days are ozone days."""
+    """One table of 72 weather readings per day; 3% of the days are ozone days.
+
+    The one-hour file. Dates become IDs, and missing cells get their column's mean. The graph-view
+    paper counts 2537 rows.
+    """
 
     name = "ozone"
     block = blocks.TABLES

@@ -20,7 +20,11 @@ ARCHIVE = mvbench.RawFile(
 
 
 class Secom(mvbench.Dataset):
-    """One table of 590 sensor readings per product; 7% of the products fail their test."""
+    """One table of 590 sensor readings per product; 7% of the products fail their test.
+
+    Constant columns stay, and missing cells get their column's mean. The graph-view paper counts
+    1561 rows.
+    """
 
     name = "secom"
     block = blocks.TABLES

@@ -58,7 +58,11 @@ class ScGem(mvbench.Dataset):
 
 
 class Snare(mvbench.Dataset):
-    """A mixture of four cell lines, by components of their RNA and topics of open chromatin."""
+    """A mixture of four cell lines, by components of their RNA and topics of open chromatin.
+
+    Its labels were called from the RNA. The topic weights are divided by each cell's sum before
+    they are z-scored.
+    """
 
     name = "snare"
     block = blocks.OMICS
@@ -94,7 +98,12 @@ class Snare(mvbench.Dataset):
 
 @dataclass(kw_only=True)
 class CitePbmc(mvbench.Dataset):
-    """Blood cells of six types, by their RNA and ten surface proteins."""
+    """Blood cells of six types, by their RNA and ten surface proteins.
+
+    The counts of 1,000 genes go through ``normalise_rna``, and the proteins through
+    ``normalise_protein``. As far as we can tell, the types were gated on the proteins. They have
+    from 7 to 571 cells.
+    """
 
     name = "cite-pbmc"
     block = blocks.OMICS
@@ -132,7 +141,12 @@ class CitePbmc(mvbench.Dataset):
 
 @dataclass(kw_only=True)
 class SnareCortex(mvbench.Dataset):
-    """Cells of 14 types from a mouse's cortex, by their RNA and open chromatin."""
+    """Cells of 14 types from a mouse's cortex, by their RNA and open chromatin.
+
+    The counts of 1,677 genes go through ``normalise_rna``, and those of 25,734 peaks through
+    ``normalise_peaks``. As far as we can tell, the types are clusters of the RNA. They have from 19
+    to 3,928 cells, and the 1,119 of unknown type are left out.
+    """
 
     name = "snare-cortex"
     block = blocks.OMICS

@@ -24,7 +24,10 @@ TEST = _part("SPECTF.test", "467a65c81e14a71c029fa58bf9350ecdf28ff072303b99a832e
 
 
 class Spectf(mvbench.Dataset):
-    """One table of 44 features of heart scans, with each patient's diagnosis."""
+    """One table of 44 features of heart scans, with each patient's diagnosis.
+
+    The training rows come first, and then the test rows.
+    """
 
     name = "spectf"
     block = blocks.TABLES

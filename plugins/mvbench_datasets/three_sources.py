@@ -16,7 +16,10 @@ STORIES = mvbench.RawFile(
 
 
 class BbcGuardian(mvbench.Dataset):
-    """Word counts of the same news story at the BBC and in the Guardian."""
+    """Word counts of the same news story at the BBC and in the Guardian.
+
+    The first two views of ``3sources``, without tf-idf.
+    """
 
     name = "bbc-guardian"
     block = blocks.THESIS

@@ -18,7 +18,10 @@ _TCGA = "The Cancer Genome Atlas Network, Nature 490, 2012"
 
 @dataclass(kw_only=True)
 class BreastTcga(mvbench.Dataset):
-    """Breast tumours of three subtypes, by their mRNA, miRNA and proteins."""
+    """Breast tumours of three subtypes, by their mRNA, miRNA and proteins.
+
+    As far as we can tell, the subtypes are PAM50 calls from the mRNA.
+    """
 
     name = "breast-tcga"
     block = blocks.OMICS
@@ -61,7 +64,10 @@ class BreastTcga(mvbench.Dataset):
 
 
 class Brca379(mvbench.Dataset):
-    """Breast tumours of four subtypes, by their miRNA and proteins."""
+    """Breast tumours of four subtypes, by their miRNA and proteins.
+
+    It has the 150 patients of ``breast-tcga``, and subtypes of the same origin.
+    """
 
     name = "brca-379"
     block = blocks.OMICS

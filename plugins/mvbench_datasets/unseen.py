@@ -22,7 +22,10 @@ _WEBKB = "Pages and labels: Craven et al., AAAI 1998; words and links: the LINQS
 
 
 class Cora(CellFile):
-    """Papers on machine learning, by their citation links and by their words."""
+    """Papers on machine learning, by their citation links and by their words.
+
+    The file has two more views, which equal each other and are left out.
+    """
 
     name = "cora"
     block = blocks.TEXT
@@ -38,7 +41,6 @@ class Cora(CellFile):
 
     def load(self) -> mvbench.MultiViewData:
         contents = loadmat(self.files[0].locate())
-        # The file has two more views, which equal each other.
         views = list(contents["X"].ravel()[:2])
         return self.described(views, contents["y"])
 
@@ -166,7 +168,10 @@ class Birds(CellFile):
 
 
 class Videos(CellFile):
-    """Consumer videos of twenty kinds, by reduced features of motion, image and sound."""
+    """Consumer videos of twenty kinds, by reduced features of motion, image and sound.
+
+    We found no account of how the features were reduced to 20 columns.
+    """
 
     name = "ccv"
     block = blocks.MEDIA
@@ -251,7 +256,11 @@ class Aloi(CellFile):
 
 
 class Bdgp(CellFile):
-    """Fruit-fly embryos, by features of images from three sides."""
+    """Fruit-fly embryos, by features of images from three sides.
+
+    Only 350 samples have all three views. The others have rows of zeros, more often in some
+    classes. The file has no mask, so methods get those zeros.
+    """
 
     name = "bdgp"
     block = blocks.BIOLOGY

@@ -26,7 +26,11 @@ ACOUSTIC, ARTICULATORY = (
 
 @dataclass(kw_only=True)
 class Xrmb(mvbench.Dataset):
-    """Acoustic and articulatory measurements of spoken phones (2.5 GB, fetched on request)."""
+    """Acoustic and articulatory measurements of spoken phones (2.5 GB, fetched on request).
+
+    Phones are drawn among those with enough frames, and then equally many frames of each. The
+    thesis's 35 speakers are taken to be the training split. The files have no published hash.
+    """
 
     name = "xrmb"
     block = blocks.THESIS

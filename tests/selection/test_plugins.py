@@ -2,8 +2,6 @@
 
 import json
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -167,35 +165,3 @@ def test_the_example_plugin(bench):
     # k-means is known to get 134 of the 150 flowers right.
     assert scores["accuracy"] == pytest.approx(134 / 150)
     assert scores["example-fm"] == pytest.approx(0.8208, abs=1e-4)
-
-
-@pytest.mark.slow
-def test_the_tutorial_runs_as_written(bench):
-    """Files are saved under the name in their first line; shell blocks are run."""
-    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    commands = 0
-    for language, block in re.findall(r"```(python|toml|latex|sh)\n(.*?)```", page, re.DOTALL):
-        if language != "sh":
-            bench.write(block.splitlines()[0].split()[1], block)
-            continue
-        for program, *arguments in map(shlex.split, block.splitlines()):
-            commands += 1
-            if program == "mvbench":
-                finished = bench.cli(*arguments)
-                assert finished.status == 0, finished
-            elif program in ("pdflatex", "bibtex"):
-                if all(map(shutil.which, ("pdflatex", "bibtex"))):
-                    subprocess.run([program, *arguments], check=True, stdin=subprocess.DEVNULL)
-            else:
-                module = ["-m", program] if program != "python" else []
-                subprocess.run([sys.executable, *module, *arguments], check=True)
-    table = bench.results("leaderboards/quick")
-    assert commands >= 6
-    scores = (bench.folder / "scores.tex").read_text(encoding="utf-8")
-    assert r"gmc$^{{\circ}}$~\cite{wang2020gmc}" in scores
-    assert r"Ours~\cite{stacked}" in scores
-    if (log := bench.folder / "paper.log").exists():
-        assert "Warning" not in log.read_text(errors="replace")
-    assert ("wine.npz", "stacked", "ok") in set(
-        zip(table.dataset, table.method, table.status, strict=True)
-    )

@@ -1,4 +1,14 @@
-"""Which files a path stands for, and which loader takes each."""
+"""Which files a path stands for, and which loader takes each.
+
+Of a folder, these are left out:
+
+- subfolders, hidden files, unknown types, and a README or citation that is no table of numbers;
+- an ``.h5`` file that is not Cell Ranger's, or lies beside a 10x matrix;
+- a list of the names of classes or features, and ``rna.npy`` beside an ``rna.csv`` of its size;
+- a file of several bare views beside two or more files with one each. Beside one, you are asked;
+- a table that ``mvbench cluster`` wrote, even if it is named. ``labels=out.csv:cluster`` takes it,
+  as does a name like ``labels.csv`` if it has no ``confidence``.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,11 @@
-"""Refusing a file that would not fit into memory, before it is expanded."""
+"""Refusing a file that would not fit into memory, before it is expanded.
+
+The limit is the free memory, and at most 85% of the machine's or container's less what the process
+holds. A batch job's limit is not seen. All variables count, also ignored ones, at their
+uncompressed size and 16 bytes a number if dense, or 32 if sparse. HDF5 and zarr count three times
+their size, a workbook five times, Parquet and Matrix Market 32 bytes a number, and a table 100
+bytes a cell and twice its size. R's files and plugins' formats are not estimated.
+"""
 
 import psutil
 

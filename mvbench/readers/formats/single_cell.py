@@ -1,4 +1,11 @@
-"""AnnData and MuData objects, which state what their parts are."""
+"""AnnData and MuData objects, which state what their parts are.
+
+Set aside are hashtags, CRISPR guides and ``Custom`` features; ``obs``, ``layers`` and ``raw``; and
+``obsm`` entries like ``X_pca``, ``spatial`` or a normalised copy of the proteins. A MuData with
+``axis=1`` holds runs: they are joined on their common features, and ``batch`` names each cell's.
+Empty or repeated names are kept, unless tables must be matched by them. A backed object is read
+into memory, and a slice of one is refused where anndata cannot read it.
+"""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,14 @@
-"""Matching the rows of several tables, by ID where they have one and else by position."""
+"""Matching the rows of several tables, by ID where they have one and else by position.
+
+IDs are a column named so, an index, unique texts, or values that two tables share. Rows follow the
+first table of over two columns, and then come the samples that it lacks.
+
+- IDs match across R's rewriting (``X10.A1`` for ``10-A1``), case, leading zeros, a barcode's
+  ``-1``, and any suffix or prefix that leaves them one to one.
+- IDs that repeat, have gaps, or of which at most a tenth are shared, are refused unless all tables
+  list them alike. So is a view that shares none.
+- Bare arrays, and tables with mere row numbers, go by position if no table had to be reordered.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,17 @@
-"""Which columns of a table stand apart from its measurements, and as what."""
+"""Which columns of a table stand apart from its measurements, and as what.
+
+- Labels have a customary name (``label``, ``class``, ``subtype``), or are the only column that
+  groups the samples: text, codes outside the prefixes, or a column that every table repeats.
+- That only column needs ``labels=`` if it may be a mere fact: notes; text named like ``sex``,
+  unless it ends a table without IDs; numbers named so; and beside IDs, any numbers but the codes 0,
+  1, … or 1, 2, … in the last column.
+- Other text, ``fold``, ``split``, ``timestamp``, and ``age`` beside ``gene1``, … are set aside.
+- Text is features, with a column for each answer, from two columns and a quarter of a table that
+  ``views`` names; three and half of a lone table; or four and half of one beside other views
+  (twelve, if it also has labels, batches or the like). Notes, donors and batches stay aside.
+- Classes differ as they are spelt: ``1.1`` is not ``1.10``, though in a text file ``1`` is ``1.0``.
+  One that occurs once, and is a common one but for case or a full stop, is refused.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,13 @@
-"""How many samples a file's arrays describe, which of them are views, and which way they lie."""
+"""How many samples a file's arrays describe, which of them are views, and which way they lie.
+
+- Views are the matrices of a cell, or else separate variables and fields in natural order. A copy
+  counts once, and an n × n matrix beside numbered views not at all. Image stacks are flattened. A
+  lone 3-D array with an axis of at most 6 is a stack of views, as is one of kernels or graphs.
+- Samples lie along the axis that is as long as the labels, or else the one that the views share.
+  Outside ``.mat`` files rows win a tie, unless they are fewer. A square view lies as the others do.
+- Labels are whole numbers or text: a vector, a copy per view, or one-hot. A customary name (``Y``,
+  ``gt``, ``labels``) goes first.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,10 @@
-"""Labels, IDs and tallies that were saved among the columns of a view."""
+"""Labels, IDs and tallies that were saved among the columns of a view.
+
+A copy of the labels is left out wherever it stands, also recoded or one-hot, unless the view mostly
+consists of such columns. So are permutations, a column at the edge that repeats the IDs or numbers
+the rows, and tallies such as ``__no_feature``. Any other first or last column of whole numbers that
+stands out needs an option: ``labels=none`` or ``id=none`` keeps it as a feature.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,9 @@
-"""Matrices that were saved as lists, with a row for each measurement."""
+"""Matrices that were saved as lists, with a row for each measurement.
+
+Such a table has at most 30 columns, unless ``long`` is given. A column or the file names the view,
+and columns that are constant within a sample describe it. Names that differ only in case are
+refused. A bare array of (row, column, value), counted from 0 or 1, becomes a sparse matrix.
+"""
 
 import re
 

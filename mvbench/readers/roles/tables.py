@@ -1,4 +1,12 @@
-"""The views that tables give: one each, or several from the columns of one."""
+"""The views that tables give: one each, or several from the columns of one.
+
+- Columns form views by prefix (``audio_1``, ``audio1``). A table without prefixes is one view, as
+  is one with over eight that leave a tenth of the columns over.
+- A sheet of facts, named like ``clinical`` or mostly of text, age and the like, gives labels and
+  IDs. It is a view only if ``views`` names it.
+- A first row of numbers in steps, such as years, needs ``header``. A last row is refused if it is
+  named like ``Total``, is the others' sum, or is their mean and has no name.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,9 @@
-"""Finding the tables that have a column for each sample, by the names that tables share."""
+"""Finding the tables that have a column for each sample, by the names that tables share.
+
+The samples are those that most tables have, along either axis. Where both axes are shared, or
+neither, a table is turned if the names along both say so, as ``gene`` and ``S01`` do. With one sign
+you are asked. With none a lone table has samples in rows, and several need ``samples``.
+"""
 
 import re
 from collections.abc import Sequence

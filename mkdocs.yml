@@ -1,0 +1,110 @@
+site_name: mvbench manual
+site_dir: build/manual
+# So that the pages also open from disk.
+use_directory_urls: false
+exclude_docs: hooks/
+
+nav:
+  - Install: index.md
+  - Tutorial: tutorial.md
+  - Run:
+      - running.md
+      - report.md
+      - tracks.md
+      - input.md
+      - tuning.md
+      - reuse.md
+      - studies.md
+  - Add a method:
+      - plugins.md
+      - methods/deep.md
+      - programs.md
+  - Bring data: your-data.md
+  - Cluster: clustering.md
+  - Publish: paper.md
+  - Results:
+      - results.md
+      - methods/agreement.md
+      - performance.md
+  - Methods:
+      - methods/weave.md
+      - methods/baselines.md
+      - methods/coreg-spectral.md
+      - methods/gmc.md
+      - methods/awp.md
+      - methods/etlmsc.md
+      - methods/opmc.md
+      - methods/kernels.md
+      - methods/anchors.md
+      - methods/lrssc.md
+      - methods/dmf.md
+      - methods/graph-views.md
+      - methods/omics.md
+      - methods/lsgmc.md
+      - methods/dmsc.md
+      - methods/rcc.md
+      - methods/contrastive.md
+      - methods/fusion.md
+      - methods/divide.md
+      - methods/sdsne.md
+  - Reference:
+      - reference/commands.md
+      - reference/python.md
+      - reference/interfaces.md
+      - reference/numerics.md
+      - reference/rules.md
+      - datasets.md
+      - reference/sources.md
+      - metrics.md
+      - results-format.md
+      - files.md
+      - glossary.md
+  - Development: development.md
+  # .ci/site puts the manual below the board's site.
+  - Leaderboard ↗: ../index.html
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+  nav:
+    not_found: info
+
+theme:
+  name: material
+  # Its fonts would come from Google.
+  font: false
+  features: [content.code.copy, navigation.footer, search.highlight]
+  palette:
+    - { media: "(prefers-color-scheme: light)", scheme: default }
+    - { media: "(prefers-color-scheme: dark)", scheme: slate }
+extra_css: [manual.css]
+
+hooks:
+  - docs/hooks/formulas.py
+  - docs/hooks/listings.py
+
+markdown_extensions:
+  - pymdownx.arithmatex: { generic: true, inline_syntax: [dollar], block_syntax: [dollar] }
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., plugins]
+          options:
+            # It reads the `#:` comments.
+            extensions: [griffe_sphinx]
+            docstring_style: null
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_heading: true
+            show_source: false
