@@ -98,8 +98,8 @@ plugins:
         python:
           paths: [., plugins]
           options:
-            # It reads the `#:` comments.
-            extensions: [griffe_sphinx]
+            # The first reads the `#:` comments.
+            extensions: [griffe_sphinx, docs/hooks/doctests.py]
             docstring_style: null
             filters: ["!^_"]
             heading_level: 3
