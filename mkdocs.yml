@@ -105,6 +105,7 @@ plugins:
             heading_level: 3
             members_order: source
             merge_init_into_class: true
-            separate_signature: true
+            show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
             show_source: false

@@ -19,4 +19,5 @@ def _typeset(found: re.Match[str]) -> str:
     # A command that the converter does not know comes out as text.
     if "\\" in mathml:
         raise PluginError(f"This formula cannot be typeset: {latex}")
-    return mathml
+    # The bars of a norm would grow as tall as the whole formula.
+    return re.sub(r"<mo[^>]*>(&#x0(?:2016|007C);)", r'<mo stretchy="false">\1', mathml)
