@@ -84,6 +84,7 @@ extra_css: [manual.css]
 hooks:
   - docs/hooks/formulas.py
   - docs/hooks/listings.py
+  - docs/hooks/self_contained.py
 
 markdown_extensions:
   - pymdownx.arithmatex: { generic: true, inline_syntax: [dollar], block_syntax: [dollar] }
