@@ -152,7 +152,9 @@ def _step_times(cases: list[tuple[str, bool]]) -> list[float]:
 def epochs() -> Iterator[Row]:
     names = [x.name for x in mvbench_methods() if issubclass(x, mvbench.Network)]
     cases = [(name, quick) for name in names for quick in (False, True)]
-    for (name, quick), *times in zip(cases, *beside_baseline(_step_times, cases), strict=True):
+    # The two sides take turns, so that a busy spell does not fall on one alone.
+    least = np.min([beside_baseline(_step_times, cases) for _ in range(2)], axis=0)
+    for (name, quick), times in zip(cases, least.T.tolist(), strict=True):
         what = f"Epochs of {name} at its {'quick' if quick else 'default'} size, against 0.2"
         yield speed_up(what, times, at_least=0.95)
 
