@@ -1,29 +1,29 @@
-"""A table of predictions as other software saves it: its separator, titles, header and cells."""
+"""A table of predictions as other software saves it.
+
+The readers split its text. Its header is found here, since the number of samples is known, and
+since clusters repeat and may well be numbers.
+"""
 
 import codecs
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from mvbench.errors import InputError
+from mvbench.readers.formats.cells import as_class
+from mvbench.readers.formats.header import SAMPLE, Row
+from mvbench.readers.formats.text import separator_of, split_rows, usual_width
 
 MAX_BYTES = 50_000_000
 MAX_COLUMNS = 1000
-#: How many lines are looked at to find the separator, and may come before the first sample.
-SAMPLE = 50
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"|-|\?|<?n/?a>?|nan|null|<missing>|<undefined>|#n/a|#.*[!?]", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"-?\d+,0+(?:e[-+]?\d+)?", re.IGNORECASE)
-
-#: A line's number, and its cells.
-Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -74,16 +74,19 @@ def read_text(file: Path) -> str:
 def parse_table(text: str, n_samples: int) -> Table:
     """``n_samples`` only settles whether a doubtful first row is a header."""
     try:
-        rows = _rows(text, _separator(text))
+        rows = [(line, [*map(as_class, cells)]) for line, cells in _split_text(text) if any(cells)]
     except csv.Error as error:
         raise InputError(f"it is damaged, or has an unclosed quote: {error}.") from error
-    if (width := _usual_width(rows)) > MAX_COLUMNS and len(rows) >= n_samples:
+    if (width := usual_width([cells for _, cells in rows])) > MAX_COLUMNS and len(
+        rows
+    ) >= n_samples:
         raise InputError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if not (rows := _without_empty_columns(rows, width)):
         raise InputError("it is empty.")
     if len(rows) == 1 and len(rows[0][1]) < n_samples:
         raise InputError("it has one line, and no predictions below it.")
-    width, (header, body) = _usual_width(rows), _split(rows, n_samples)
+    width = usual_width([cells for _, cells in rows])
+    header, body = _split(rows, width, n_samples)
     for line, cells in body:
         if len(cells) != width:
             raise InputError(f"line {line} has {len(cells)} cells, and most lines have {width}.")
@@ -93,37 +96,13 @@ def parse_table(text: str, n_samples: int) -> Table:
     return Table(header, [line for line, _ in body], columns)
 
 
-def _rows(text: str, separator: str, limit: int | None = None) -> list[Row]:
-    """Those that are not empty."""
-    lines = io.StringIO(unicodedata.normalize("NFC", text))
-    spaced = (" ".join(line.split()) for line in lines)
-    reader = csv.reader(
-        spaced if separator == " " else lines, delimiter=separator, skipinitialspace=True
-    )
-    rows = ((reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader)
-    return list(islice((row for row in rows if any(row[1])), limit))
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    counts = Counter(len(cells) for _, cells in rows)
-    return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def _separator(text: str) -> str:
-    """The first that splits most lines. The comma comes late, since it may be a decimal mark."""
-    head = "".join(islice(filter(str.strip, io.StringIO(text)), 2 * SAMPLE))
-    with_comma = [line.strip() for line in head.splitlines() if "," in line]
-    lone = with_comma and all(map(_DECIMAL_COMMA.fullmatch, with_comma))
-    for separator in "\t;" + "," * (not lone) + "|":
-        if _usual_width(_rows(head, separator)) > 1:
-            return separator
-    if _usual_width(rows := _rows(head, " ")) > 1:
-        # Names have spaces too, so only numbers, quoted texts and row names may stand between them.
-        last = re.sub(r'"[^"]*"', "0", head.splitlines()[-1]).split()
-        named = _names_rows([cells[0] for _, cells in rows])
-        if not any(map(_is_word, last[named:])):
-            return " "
-    return "\t"
+def _split_text(text: str) -> list[Row]:
+    """The separator is judged by the end, where no title is. One column may have decimal commas."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    end = lines[len(lines) // 4 :][-SAMPLE:]
+    lone = all(_DECIMAL_COMMA.fullmatch(line.strip()) for line in end if "," in line)
+    separator = separator_of("\n".join(end))
+    return split_rows(text, "\t" if separator == "," and lone else separator)
 
 
 def _refuse_joined_names(header: Sequence[str], column: Sequence[str]) -> None:
@@ -144,9 +123,8 @@ def _without_empty_columns(rows: Sequence[Row], width: int) -> list[Row]:
     return [row for row in cut if any(row[1])]
 
 
-def _split(rows: Sequence[Row], n_samples: int) -> tuple[list[str], Sequence[Row]]:
+def _split(rows: Sequence[Row], width: int, n_samples: int) -> tuple[list[str], Sequence[Row]]:
     """The header, and the rows of the samples."""
-    width = _usual_width(rows)
     columns = list(zip(*(cells for _, cells in rows if len(cells) == width), strict=True))
     numeric = list(map(is_numeric, columns))
     #: Of the columns that do not name the rows.
@@ -154,7 +132,9 @@ def _split(rows: Sequence[Row], n_samples: int) -> tuple[list[str], Sequence[Row
 
     def is_heading(cells: Sequence[str]) -> bool:
         over_numbers = any(_is_word(x) and below for x, below in zip(cells, numeric, strict=True))
-        unique = [_is_word(cells[i]) and counts[i][cells[i]] == 1 for i in counts]
+        unique = [
+            counts[i][cells[i]] == 1 and (_is_word(cells[i]) or not numeric[i]) for i in counts
+        ]
         return over_numbers or (any(unique) and all(unique)) or not (cells[0] or 0 in counts)
 
     header: list[str] = []

@@ -42,6 +42,8 @@ def numbered(values):
     [
         (lines("{},{}", "Var1,Var2", FOUND + 1), 2),
         (lines("{},{}"), 2),
+        (lines("{},{}", "Results"), 2),
+        (lines("{id} {}", "Run of 3 May, final\n cluster"), 1),
         (lines("{:16.7e}{:16.7e}", values=FOUND + 1), 2),
         (lines(" {} {}", "# Created by Octave\n# name: found\n# rows: 12"), 2),
         (lines("{:.18e} {:.18e}", "# seed0 seed1"), 2),
@@ -79,6 +81,7 @@ def test_a_table_as_it_is_really_saved(tmp_path, content, n_seeds):
         (lines("{}", "a", np.vstack([FOUND[2:3], FOUND])), "13 rows"),
         (lines("{}", values=np.vstack([FOUND[:1], FOUND])), "line 1 may be a header or a sample"),
         (lines("{},{}", "0,1", FOUND[1:]), "line 1 may be a header or a sample"),
+        (lines("{}", "Results\n0", NAMES[FOUND[1:]]), "11 rows"),
         (pd.DataFrame(FOUND.T).to_csv(), "Transpose"),
         (lines("{},{}", "a,b").replace("0,1", "0,NA", 1), r"line 6, column 2 \('b'\) has no"),
         (lines("{},", "a,b"), "line 2, column 2"),

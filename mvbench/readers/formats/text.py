@@ -54,10 +54,10 @@ def load_text(path: Path, contents: Contents) -> Table:
     if HEADER.match(text):  # What the options say of the data's tables is not true of this one.
         contents = replace(contents, options=Options())
     try:
-        sep = contents.options.sep or _separator(text)
+        sep = contents.options.sep or separator_of(text)
         cells = text.count(sep) + text.count("\n")
         contents.budget.spend(2 * len(text) + cells * TABLE_CELL, path.name)
-        rows = _rows(text, sep)
+        rows = split_rows(text, sep)
     except csv.Error as error:
         raise InputError(f"{path.name} is damaged or has an unclosed quote: {error}.") from error
     if _ESCAPED.search(text):
@@ -92,14 +92,16 @@ def is_prose(path: Path) -> bool:
     with path.open(encoding="latin-1") as file:
         head = file.read(1 << 22).replace('"', "")
     try:
-        return not _has_numbers([cells for _, cells in _rows(head, _separator(head), SAMPLE)])
+        return not _has_numbers(
+            [cells for _, cells in split_rows(head, separator_of(head), SAMPLE)]
+        )
     except csv.Error:
         return True
 
 
 def _has_numbers(rows: list[list[str]]) -> bool:
     """Whether nearly all rows are of one length, and have a number beside other cells."""
-    width = _usual_width(rows) if rows else 0
+    width = usual_width(rows)
     fitting = sum(len(cells) == width > 1 and any(map(looks_numeric, cells)) for cells in rows)
     return fitting > max(0.8 * len(rows), 4)
 
@@ -109,7 +111,7 @@ def _table(name: str, rows: list[Row], sep: str, contents: Contents) -> Table:
     options = contents.options
     if not (filled := [cells for _, cells in rows if any(cells)]):
         raise InputError(f"{name} is empty.")
-    width = _usual_width(filled)
+    width = usual_width(filled)
     turned = options.samples == "columns" and width > 2 and not _is_annotation(name, filled, width)
     if turned or (len(filled) == 1 and _is_data(filled[0])):
         rows = _transposed(name, rows, width)
@@ -173,7 +175,7 @@ def _text(path: Path, encoding: str, budget: Budget) -> str:
     return text
 
 
-def _rows(text: str, sep: str, limit: int | None = None) -> list[Row]:
+def split_rows(text: str, sep: str, limit: int | None = None) -> list[Row]:
     # Lines are stripped only where spaces separate: elsewhere a leading tab is an empty cell.
     lines = map(str.strip, io.StringIO(text)) if sep == " " else io.StringIO(text)
     reader = csv.reader(lines, delimiter=sep, skipinitialspace=True)
@@ -181,7 +183,7 @@ def _rows(text: str, sep: str, limit: int | None = None) -> list[Row]:
     return list(islice(rows, limit))
 
 
-def _separator(text: str) -> str:
+def separator_of(text: str) -> str:
     """The first that splits most rows. The comma comes late, since it may be a decimal mark."""
     head = text[: 1 << 22]
     if _LONE_COLUMN.match(head):
@@ -189,8 +191,8 @@ def _separator(text: str) -> str:
     for sep in "\t;|, ":
         if sep not in head:
             continue
-        rows = [cells for _, cells in _rows(head, sep, SAMPLE) if any(cells)]
-        if not rows or _usual_width(rows) == 1:
+        rows = [cells for _, cells in split_rows(head, sep, SAMPLE) if any(cells)]
+        if not rows or usual_width(rows) == 1:
             continue
         # The names of classes have spaces too, but unlike rows of data they repeat.
         varied = len(set(map(tuple, rows))) == len(rows) > 4
@@ -200,9 +202,9 @@ def _separator(text: str) -> str:
     return ","
 
 
-def _usual_width(rows: list[list[str]]) -> int:
+def usual_width(rows: list[list[str]]) -> int:
     counts = Counter(map(len, rows))
-    return max(counts, key=lambda width: (counts[width], width))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
 def _is_data(cells: list[str]) -> bool:
