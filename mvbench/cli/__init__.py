@@ -13,14 +13,12 @@ import mvbench
 from mvbench.cli import (
     cluster_command,
     data_commands,
-    exchange_commands,
     grid_commands,
     paper_commands,
     plugin_commands,
     published_commands,
     report_commands,
     row_commands,
-    tuning_commands,
 )
 from mvbench.errors import MvbenchError
 
@@ -31,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(grid_commands.run)
-app.command()(tuning_commands.tune)
+app.command()(grid_commands.tune)
 app.command()(published_commands.leaderboard)
 app.command()(report_commands.report)
 app.command()(report_commands.compare)
@@ -47,8 +45,8 @@ app.command("list")(plugin_commands.list_plugins)
 app.command()(data_commands.describe)
 app.command()(data_commands.fetch)
 app.command()(cluster_command.cluster)
-app.command("import")(exchange_commands.import_predictions)
-app.command()(exchange_commands.export)
+app.command("import")(data_commands.import_predictions)
+app.command()(data_commands.export)
 app.command()(plugin_commands.check)
 app.command()(plugin_commands.debug)
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import asdict
+from copy import copy
 from pathlib import Path
 from typing import Annotated
 
@@ -28,12 +28,12 @@ def rows(
 
     found = list_rows(out, plugins or ())
     if as_json:
-        print(json.dumps([asdict(row) for row in found], indent=2))
+        print(json.dumps(found, indent=2))
         return
     words = ["row", "version", "state", "profiles"]
     entries = [
-        [x.row, x.version, x.state, ", ".join(x.profiles)]
-        + [str(figure) for figure in (len(x.datasets), x.n_runs, x.n_shown, x.newest)]
+        [x["row"], x["version"], x["state"], ", ".join(x["profiles"]), str(len(x["datasets"]))]
+        + [str(x[figure]) for figure in ("n_runs", "n_shown", "newest")]
         for x in found
     ]
     headers = [*words, "datasets", "runs", "on a board", "newest"]
@@ -81,9 +81,9 @@ def remove(
 
 
 def pack(out: Folder = DEFAULT_FOLDER) -> None:
-    """Put a folder's runs into as few files as they need, those of format 1 too."""
-    from mvbench.store.editing import repack
+    """Put a folder's runs into as few files as they need."""
+    from mvbench.store.editing import rewrite
     from mvbench.store.folder import holding_runs
 
-    before, after = repack(holding_runs(out))
+    before, after = rewrite(holding_runs(out), copy)
     print(f"The runs were in {before} files, and are in {after}.")

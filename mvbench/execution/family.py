@@ -1,6 +1,7 @@
 """A worker and all the processes that it started: what they take, and how they end."""
 
 import os
+import shutil
 import signal
 import time
 from contextlib import suppress
@@ -99,6 +100,22 @@ class MemoryGauge:
                 self._peak = max(self._peak, min(total, self._family.memory()))
             self._due = time.monotonic() + min((time.thread_time() - start) / GAUGE_SHARE, 2)
         return self._peak
+
+
+def guard(owner: int, worker: int, scratch: str) -> None:
+    """End a worker's family when the command that owns it is gone.
+
+    A command that is killed outright cannot clean up, and a thread in the worker would not get to
+    run during a long native call, so each worker has a small process beside it that runs this.
+    """
+    with suppress(psutil.NoSuchProcess):
+        family = Family(worker)
+        with suppress(psutil.NoSuchProcess):
+            command = psutil.Process(owner)
+            while alive(command):
+                time.sleep(0.2)
+        family.end()
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _share(process: psutil.Process) -> int:

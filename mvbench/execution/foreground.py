@@ -3,9 +3,8 @@
 import os
 import pickle
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from threadpoolctl import threadpool_limits
 
@@ -22,7 +21,7 @@ def fit_here(job: Job, threads: int) -> Outcome:
     """With nothing caught, so that a debugger sees it all."""
     assert job.data is not None
     with (
-        _variables_set(environment_for(job.device, threads)),
+        patch.dict(os.environ, environment_for(job.device, threads)),
         tempfile.TemporaryDirectory() as scratch,
     ):
         if job.plugin_file:
@@ -37,15 +36,3 @@ def fit_here(job: Job, threads: int) -> Outcome:
             else:
                 outcome = fit(estimator, ready.data, job.seed, job.options)
             return ready.charged(outcome)
-
-
-@contextmanager
-def _variables_set(variables: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            os.environ.pop(name, None)
-        os.environ.update(before)

@@ -22,8 +22,9 @@ from typing import Any
 
 import cloudpickle
 
-from mvbench.execution import guardian, serving
-from mvbench.execution.family import Family
+from mvbench.errors import MvbenchError
+from mvbench.execution import serving
+from mvbench.execution.family import Family, guard
 from mvbench.execution.transcript import Transcript
 from mvbench.interfaces.commands import SCRATCH_VARIABLE
 
@@ -36,10 +37,6 @@ _START = (
 )
 
 
-class WorkerDied(Exception):
-    """The process ended before it answered."""
-
-
 class WorkerProcess:
     def __init__(self, environment: Mapping[str, str]) -> None:
         # Only a name: the worker makes the folder, by which time its guardian is there.
@@ -49,9 +46,7 @@ class WorkerProcess:
         self._process = _start(serving.serve, sys.argv, env=variables, **pipes)
         self.family = Family(self._process.pid)
         silent = dict.fromkeys(pipes, subprocess.DEVNULL)
-        self._guardian = _start(
-            guardian.watch, os.getpid(), self._process.pid, self.scratch, **silent
-        )
+        self._guardian = _start(guard, os.getpid(), self._process.pid, self.scratch, **silent)
         assert self._process.stderr
         self.transcript = Transcript(self._process.stderr)
         self._greeted = False
@@ -111,7 +106,7 @@ class WorkerProcess:
             except subprocess.TimeoutExpired:
                 future.set_exception(error)
             else:
-                future.set_exception(WorkerDied(self.cause_of_death()))
+                future.set_exception(MvbenchError(self.cause_of_death()))
         else:
             self.transcript.await_call()
             future.set_result(answer)

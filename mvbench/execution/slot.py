@@ -8,10 +8,10 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mvbench.errors import one_line
+from mvbench.errors import MvbenchError, one_line
 from mvbench.execution.card import Card
 from mvbench.execution.family import MemoryGauge
-from mvbench.execution.process import WorkerDied, WorkerProcess
+from mvbench.execution.process import WorkerProcess
 from mvbench.execution.transcript import for_the_record
 from mvbench.execution.worker import Attempt, execute, warm_up
 from mvbench.planning.jobs import Job
@@ -55,9 +55,8 @@ def environment_for(device: str, threads: int, gpu: str | None = None) -> dict[s
     return variables if visible is None else variables | {"CUDA_VISIBLE_DEVICES": visible}
 
 
-class _Stopped(Exception):
-    def __init__(self, status: Status, reason: str) -> None:
-        self.status, self.reason = status, reason
+class _OutOfTime(MvbenchError):
+    pass
 
 
 class Slot:
@@ -118,12 +117,9 @@ class Slot:
                 self._kill()
                 self._warm_up(worker := self._worker_for(job.device), job)
             attempt = self._fit(worker, job, later_seeds)
-        except _Stopped as stop:
-            attempt = Attempt(Outcome(status=stop.status, reason=stop.reason))
-        except WorkerDied as death:
-            attempt = Attempt(Outcome(status="failed", reason=str(death)))
         except Exception as error:
-            attempt = Attempt(Outcome(status="failed", reason=anonymise(one_line(error))))
+            status: Status = "timeout" if isinstance(error, _OutOfTime) else "failed"
+            attempt = Attempt(Outcome(status=status, reason=anonymise(one_line(error))))
         if worker is None:
             return attempt
         outcome = attempt.outcome
@@ -188,19 +184,19 @@ class Slot:
             self._check_wanted()
             # A forked child keeps the pipe open, so that a death does not show in it.
             if cause := worker.cause_of_death():
-                raise WorkerDied(cause)
+                raise MvbenchError(cause)
             if seconds and time.monotonic() - start > seconds:
-                raise _Stopped("timeout", f"still running after {seconds:g} s")
+                raise _OutOfTime(f"still running after {seconds:g} s")
             if gauge:
                 self._peak = max(self._peak, gauge.peak())
             if self._peak > self._memory:
-                raise _Stopped("failed", f"out of memory: it took over {self._memory / 1e9:.3g} GB")
+                raise MvbenchError(f"out of memory: it took over {self._memory / 1e9:.3g} GB")
         self._check_wanted()
         return future.result()
 
     def _check_wanted(self) -> None:
         if self._closed or not self._wanted():
-            raise _Stopped("failed", "the command was interrupted")
+            raise MvbenchError("the command was interrupted")
 
     def _vacate(self) -> None:
         self._kill(only="cuda")

@@ -8,7 +8,7 @@ from mvbench.provenance.fingerprint import digest
 from mvbench.selection.alterations import Alterations
 from mvbench.selection.datasets import DatasetChoice
 from mvbench.store.folder import Store
-from mvbench.store.owners import add_owners, read_owners
+from mvbench.store.lineage import add_owners, read_owners
 
 
 class Namesakes:

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from mvbench.errors import InputError
 from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.masks import task_identity
 from mvbench.provenance.other_files import are_unchanged, content_now
-from mvbench.provenance.versions import HARNESS_VERSION, release_of
+from mvbench.provenance.versions import HARNESS_VERSION
 from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import SUFFIX
@@ -20,7 +21,7 @@ from mvbench.store.records import Cell, RunRecord, disagree
 class Staleness:
     #: A newer cell of its row, or the installed method, has another version.
     outdated: frozenset[Cell]
-    #: Those of them for which that is certain. Format 1's hashes cannot be held against code.
+    #: Those of them for which that is certain.
     certain: frozenset[Cell]
 
 
@@ -28,12 +29,9 @@ def present_methods(
     rows: set[str], registry: Registry, chosen: Sequence[MethodChoice] = ()
 ) -> dict[str, MethodChoice]:
     """Row → the method that it stands for now, where that is installed or was just chosen."""
-    entries, names = (
-        registry.entries("method"),
-        {row: row.partition("[")[0].removesuffix(SUFFIX) for row in rows},
-    )
+    names = {row: row.partition("[")[0].removesuffix(SUFFIX) for row in rows}
     installed = {}
-    for name in set(names.values()) & set(entries):
+    for name in set(names.values()) & set(registry.entries("method")):
         with suppress(InputError):  # Whoever runs it is told why it cannot be set up.
             installed[name] = choose_method(name, registry)
     installed |= {method.name: method for method in chosen}
@@ -50,76 +48,47 @@ def staleness(
 
     ``tuned`` has the key of the setting that each ``NAME@tuned`` stands for now.
     """
-    # A published run belongs to its release, and nothing outdates it.
-    cells = {cell: [x for x in records if not x.release] for cell, records in cells.items()}
     rows: dict[str, list[RunRecord]] = defaultdict(list)
-    for cell, records in cells.items():
-        rows[cell.method] += [x for x in records if x.configuration.code and not x.imported]
+    for run in sorted(chain(*cells.values()), key=lambda run: run.selected):
+        # A published run belongs to its release, and nothing outdates it.
+        if run.configuration.code and not (run.release or run.imported):
+            rows[run.cell.method].append(run)
     outdated, certain = set(), set()
-    for row, records in rows.items():
-        method, by_age = present.get(row), sorted(records, key=lambda record: record.selected)
-        files = {k: v for record in by_age for k, v in _other_files(record).items()}
-        for record in (record for record in records if record.outcome.status == "ok"):
-            code = record.configuration.code
-            if _was_prepared_otherwise(record):
-                outdated.add(record.cell)
-                certain.add(record.cell)
-            elif method and not is_present(record, method):
-                outdated.add(record.cell)
-                mixed = code != by_age[-1].configuration.code
-                if mixed or not _hashed_text(record):
-                    certain.add(record.cell)
-            elif disagree(_other_files(record), files) or (
-                not method and _version(record) != _version(by_age[-1])
+    for row, runs in rows.items():
+        method, newest, key = present.get(row), runs[-1], (tuned or {}).get(row)
+        files = {name: content for run in runs for name, content in _other_files(run).items()}
+        retuned = {run.cell: key and run.tuned not in ("", key) for run in runs}
+        for run in (run for run in runs if run.outcome.status == "ok"):
+            superseded = _version(run) != _version(newest)
+            if (
+                retuned[run.cell]
+                or _followed_other_rules(run)
+                or disagree(_other_files(run), files)
             ):
-                outdated.add(record.cell)
-                certain.add(record.cell)
-    masked_otherwise = {
-        cell
-        for cell, records in cells.items()
-        if cell.task.convention
-        and any(r.outcome.status == "ok" and _has_other_masks(r) for r in records)
-    }
-    tuned_otherwise = {
-        cell
-        for cell, records in cells.items()
-        if (key := (tuned or {}).get(cell.method))
-        and any(record.outcome.status == "ok" for record in records)
-        and max(records, key=lambda record: record.selected).tuned not in ("", key)
-    }
-    changed = masked_otherwise | tuned_otherwise
-    return Staleness(frozenset(outdated | changed), frozenset(certain | changed))
+                certain.add(run.cell)
+            elif not is_present(run, method) if method else superseded:
+                (outdated if run.unverifiable and not superseded else certain).add(run.cell)
+    return Staleness(frozenset(outdated | certain), frozenset(certain))
 
 
 def is_present(record: RunRecord, method: MethodChoice) -> bool:
     """Whether the method's code, and the files that the run used, are still as they were."""
-    if _version(record) != (method.version, HARNESS_VERSION):
+    if _version(record) != (method.version, HARNESS_VERSION) or _followed_other_rules(record):
         return False
-    if _was_prepared_otherwise(record):
-        return False
-    if not _other_files(record):
-        return True
-    home = method.home
-    named = (content_now(path, home) in ("", x) for path, x in record.configuration.files.items())
+    files, home = record.configuration.files, method.home
+    named = (content_now(path, home) in ("", content) for path, content in files.items())
     return all(named) and are_unchanged(record.outcome.loaded, home)
 
 
-def _hashed_text(record: RunRecord) -> bool:
-    """Format 1 did, which says nothing of whether a method's meaning has changed."""
-    made_by = release_of(record.outcome.versions.get("mvbench", ""))
-    return len(record.configuration.code) == 16 and made_by != "0.2"
-
-
-def _was_prepared_otherwise(record: RunRecord) -> bool:
-    return record.configuration.preparation not in (0, PREPARATION_VERSION)
+def _followed_other_rules(record: RunRecord) -> bool:
+    """Whether the harness then prepared the input, or drew the masks, in another way."""
+    setup, task = record.configuration, record.cell.task
+    masked_otherwise = bool(task.convention) and setup.task != task_identity(task)
+    return masked_otherwise or setup.preparation not in (0, PREPARATION_VERSION)
 
 
 def _version(record: RunRecord) -> tuple[str, int]:
     return record.configuration.code, record.configuration.harness
-
-
-def _has_other_masks(record: RunRecord) -> bool:
-    return record.configuration.task != task_identity(record.cell.task)
 
 
 def _other_files(record: RunRecord) -> dict[str, str]:

@@ -7,29 +7,23 @@ from pathlib import Path
 from mvbench.store.files import locked
 from mvbench.store.packs import replace_files
 from mvbench.store.reading import read_folder
-from mvbench.store.records import RunRecord, latest
+from mvbench.store.records import RunRecord
 
 
-def rewrite(out: Path, change: Callable[[RunRecord], RunRecord | None]) -> None:
-    """Replace each record by what ``change`` gives: itself, another, or None to remove it."""
+def rewrite(out: Path, change: Callable[[RunRecord], RunRecord | None]) -> tuple[int, int]:
+    """Replace each record by what ``change`` gives: itself, another, or None to remove it.
+
+    Returns the number of files that changed, and of the packs that now stand for them.
+    """
     with locked(out):
         files, kept = list[Path](), list[RunRecord]()
-        runs = read_folder(out / "runs").runs
-        for file, records in runs.items():
+        for file, records in read_folder(out / "runs").runs.items():
             changed = [change(record) for record in records]
             if any(new is not old for new, old in zip(changed, records, strict=True)):
                 files.append(file)
                 kept += filter(None, changed)
-        replace_files(out / "runs", files, kept)
+        written = replace_files(out / "runs", files, kept)
         for folder in {file.parent for file in files}:
             with suppress(OSError):
                 folder.rmdir()
-
-
-def repack(out: Path) -> tuple[int, int]:
-    """Put all runs into as few packs as they need; return the numbers of files before and after."""
-    with locked(out):
-        runs = read_folder(out / "runs").runs
-        kept = latest(record for records in runs.values() for record in records)
-        replace_files(out / "runs", runs, kept.values())
-        return len(runs), len(read_folder(out / "runs").runs)
+    return len(files), len(written)

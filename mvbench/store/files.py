@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 
-from mvbench.errors import MvbenchError
+from mvbench.errors import InputError, MvbenchError
 
 
 def file_name(label: str) -> str:
@@ -20,20 +22,14 @@ def file_name(label: str) -> str:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    with drafted(path) as draft, draft.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """A name to write to. The file becomes ``path`` once it is whole."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            yield draft
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
             move_into_place(draft, path)
     finally:
         with suppress(OSError):
@@ -58,11 +54,19 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_if_changed(path: Path, text: str) -> None:
-    with suppress(OSError):
-        if path.read_bytes() == text.encode():
-            return
-    write_atomically(path, text)
+def read_ledger(file: Path, kind: TypeAdapter[dict[str, Any]], remedy: str) -> dict[str, Any]:
+    """One of the JSON dictionaries beside ``runs/``; empty if the folder has none."""
+    try:
+        return kind.validate_json(file.read_bytes()) if file.exists() else {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"{file} is damaged, or is not mvbench's. {remedy}") from error
+
+
+def write_ledger(file: Path, kind: TypeAdapter[dict[str, Any]], entries: dict[str, Any]) -> None:
+    """Call it with the folder locked since it was read."""
+    content = kind.dump_json(entries, indent=2) + b"\n"
+    if not file.exists() or file.read_bytes() != content:
+        write_atomically(file, content)
 
 
 def write_cache(path: Path, content: bytes, start: bytes) -> None:

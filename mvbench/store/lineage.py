@@ -1,4 +1,4 @@
-"""Which data each board of a folder was run on. It lies outside ``runs/``, so no copy alters it."""
+"""The data and files behind a folder's boards. Outside ``runs/``, no copy alters that."""
 
 from datetime import datetime
 from pathlib import Path
@@ -6,37 +6,41 @@ from typing import TypeAlias
 
 from pydantic import TypeAdapter
 
-from mvbench.errors import InputError
-from mvbench.store.files import locked, write_atomically
+from mvbench.store.files import locked, read_ledger, write_ledger
 from mvbench.store.records import RunRecord
 
 #: Profile → dataset → the identities that were run in this folder; the last is the board's.
 Lineage: TypeAlias = dict[str, dict[str, list[str]]]
 
 _LINEAGE = TypeAdapter(Lineage)
+#: A board's name → a hash of where the user's files lie that it is named after.
+_OWNERS = TypeAdapter(dict[str, str])
 
 
 def read_lineage(out: Path) -> Lineage:
-    file = out / "data.json"
-    try:
-        return _LINEAGE.validate_json(file.read_bytes()) if file.exists() else {}
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{file} is damaged, or is not mvbench's. Restore it, or move it away: each board is "
-            "then on the data of its newest run."
-        ) from error
+    remedy = "Restore it, or move it away: each board is then on the data of its newest run."
+    return read_ledger(out / "data.json", _LINEAGE, remedy)
 
 
 def extend_lineage(out: Path, profile: str, additions: dict[str, list[str]]) -> Lineage:
     """Add identities to some boards' lists, or move them to the end."""
     with locked(out):
-        lineage, stored = read_lineage(out), read_lineage(out)
+        lineage = read_lineage(out)
         for dataset, identities in additions.items():
             known = lineage.setdefault(profile, {}).get(dataset, [])
             lineage[profile][dataset] = [*(x for x in known if x not in identities), *identities]
-        if lineage != stored:
-            write_atomically(out / "data.json", _LINEAGE.dump_json(lineage, indent=2) + b"\n")
+        write_ledger(out / "data.json", _LINEAGE, lineage)
     return lineage
+
+
+def read_owners(out: Path) -> dict[str, str]:
+    return read_ledger(out / "files.json", _OWNERS, "Move it away.")
+
+
+def add_owners(out: Path, claims: dict[str, str]) -> None:
+    if claims:
+        with locked(out):
+            write_ledger(out / "files.json", _OWNERS, read_owners(out) | claims)
 
 
 def precedence(record: RunRecord, own_data: list[str]) -> tuple[bool, bool, datetime, str]:

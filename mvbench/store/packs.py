@@ -1,4 +1,4 @@
-"""Format 2: many runs in one compressed file, which is named by its content and never changed.
+"""Many runs in one compressed file, which is named by its content and never changed.
 
 So copying one folder into another loses nothing, and neither do two writers or a kill.
 """
@@ -56,10 +56,12 @@ def write_packs(runs: Path, records: Iterable[RunRecord]) -> set[Path]:
     return written
 
 
-def replace_files(runs: Path, files: Iterable[Path], records: Iterable[RunRecord]) -> None:
+def replace_files(runs: Path, files: Iterable[Path], records: Iterable[RunRecord]) -> set[Path]:
     """The new packs are whole before an old file goes, so a kill leaves only duplicates."""
-    for file in set(files) - write_packs(runs, records):
+    written = write_packs(runs, records)
+    for file in set(files) - written:
         file.unlink(missing_ok=True)
+    return written
 
 
 def worth_merging(folder: Path) -> list[Path]:

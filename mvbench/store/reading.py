@@ -1,6 +1,5 @@
-"""All that a ``runs/`` folder holds, in either format, and what of it cannot be used."""
+"""All that a ``runs/`` folder holds, and what of it cannot be used."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,13 +8,19 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from mvbench.store import format_1
 from mvbench.store.packs import SUFFIX, read_pack
-from mvbench.store.records import DatasetRecord, NewerFormatError, RunRecord, data_identity
+from mvbench.store.records import (
+    DatasetRecord,
+    NewerFormatError,
+    RunRecord,
+    data_identity,
+    from_json,
+)
 
 Content = TypeVar("Content")
 
 DATASETS = TypeAdapter(DatasetRecord)
-_FORMAT_1 = TypeAdapter(RunRecord)
 _OUR_NAMES = re.compile(r"(.*-)?[0-9a-f]{16,20}(\.empty)?\.(json|pack)")
 
 
@@ -41,7 +46,7 @@ def read_folder(folder: Path) -> Contents:
     while files := sorted(set(_run_files(folder)) - seen):
         seen.update(files)
         for file in files:
-            if records := _attempt(read_runs, file, found):
+            if records := _attempt(_read_runs, file, found):
                 found.runs[file] = records
     # A dataset's record is written before its runs, and so is read after them.
     for file in sorted(folder.glob("dataset-*.json")):
@@ -59,25 +64,17 @@ def read_folder(folder: Path) -> Contents:
     return found
 
 
-def read_runs(file: Path) -> list[RunRecord]:
-    if file.suffix == SUFFIX:
-        return read_pack(file)
-    return [_FORMAT_1.validate_python(_read_json(file))]
-
-
 def _run_files(folder: Path) -> list[Path]:
-    return [*folder.glob("*/[!.]*.json"), *folder.glob(f"*/[!.]*{SUFFIX}")]
+    return [file for end in (SUFFIX, format_1.SUFFIX) for file in folder.glob(f"*/[!.]*{end}")]
+
+
+def _read_runs(file: Path) -> list[RunRecord]:
+    read = read_pack if file.suffix == SUFFIX else format_1.read_run
+    return list(map(format_1.migrated, read(file)))
 
 
 def _read_dataset(file: Path) -> DatasetRecord:
-    return DATASETS.validate_python(_read_json(file))
-
-
-def _read_json(file: Path) -> object:
-    stored = json.loads(file.read_bytes())
-    if stored["format"] > 1:
-        raise NewerFormatError
-    return stored
+    return from_json(DATASETS, file.read_bytes())
 
 
 def _attempt(read: Callable[[Path], Content], file: Path, found: Contents) -> Content | None:

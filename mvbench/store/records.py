@@ -1,18 +1,20 @@
 """The records under ``runs/``. ``docs/results-format.md`` describes them."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from mvbench.provenance.fingerprint import digest
 from mvbench.settings import COMPLETE, Task
 from mvbench.store.arrays import Array
 
 FORMAT = 2
+Record = TypeVar("Record")
 
 #: A run that is planned and has not been made is "not run". No such record is stored.
 Status: TypeAlias = Literal["ok", "skipped", "unavailable", "failed", "timeout", "not run"]
@@ -28,6 +30,13 @@ class NewerFormatError(Exception):
     """A file that only a later mvbench can read."""
 
 
+def from_json(kind: TypeAdapter[Record], content: bytes) -> Record:
+    """A record that is a JSON file of its own."""
+    if (stored := json.loads(content))["format"] > 1:
+        raise NewerFormatError
+    return kind.validate_python(stored)
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -36,7 +45,6 @@ def now() -> datetime:
 class DatasetRecord:
     """All that scoring needs to know about the data, so that ``report`` needs no raw files."""
 
-    #: Format 2 left this record as it was.
     format: int = 1
     identity: str
     #: The identity of the whole dataset, which ``mvbench describe`` prints.
@@ -118,7 +126,7 @@ class Configuration:
 
     @property
     def key(self) -> str:
-        # Format 1 lacks the last five fields, and its runs must keep their keys.
+        # At its default, a field that came later does not count, so stored runs keep their keys.
         absent = [("files", {}), ("harness", 1), ("task", ""), ("preparation", 0), ("kinds", "")]
         return digest({k: v for k, v in vars(self).items() if (k, v) not in absent})
 
@@ -162,6 +170,8 @@ class RunRecord:
     tuned: Annotated[str, IF_SET] = ""
     #: Only for a published run: the release to which it belongs, whatever code is installed.
     release: Annotated[str, IF_SET] = ""
+    #: Never stored: its hash of the code is of a kind that tells nothing of the installed method.
+    unverifiable: Annotated[bool, Field(exclude=True)] = False
     outcome: Outcome
 
     @property

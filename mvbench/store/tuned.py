@@ -7,9 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from mvbench.errors import InputError
 from mvbench.provenance.fingerprint import digest
-from mvbench.store.files import write_if_changed
+from mvbench.store.files import read_ledger, write_ledger
 
 NAME = "tuned.json"
 #: The folder of the published settings, which ``python -m maintenance.publish`` renews.
@@ -39,17 +38,11 @@ _SETTINGS = TypeAdapter(dict[str, TunedSetting])
 
 
 def read_tuned(folder: Path) -> dict[str, TunedSetting]:
-    file = folder / NAME
-    try:
-        return _SETTINGS.validate_json(file.read_bytes()) if file.exists() else {}
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{file} is damaged, or is not mvbench's. Move it away, and give `mvbench tune` again: "
-            "its trials are stored."
-        ) from error
+    remedy = "Move it away, and give `mvbench tune` again: its trials are stored."
+    return read_ledger(folder / NAME, _SETTINGS, remedy)
 
 
 def add_tuned(folder: Path, settings: Mapping[str, TunedSetting]) -> None:
     """Call it with the folder locked."""
     merged = dict(sorted({**read_tuned(folder), **settings}.items()))
-    write_if_changed(folder / NAME, _SETTINGS.dump_json(merged, indent=2).decode() + "\n")
+    write_ledger(folder / NAME, _SETTINGS, merged)

@@ -1,4 +1,4 @@
-"""A dataset as a file for other software."""
+"""A dataset as a file: its views for other software, or how it was read."""
 
 import logging
 from dataclasses import replace
@@ -13,7 +13,9 @@ from mvbench.interfaces.view_files import SUFFIXES, write_one_table, write_views
 from mvbench.numerics.scaling import dense
 from mvbench.planning.loading import content_hash, load, prepare
 from mvbench.provenance.other_files import paths_in
-from mvbench.selection.datasets import DatasetChoice, choose_dataset
+from mvbench.selection.alterations import Alterations
+from mvbench.selection.datasets import DatasetChoice, UserFiles, choose_dataset
+from mvbench.selection.manifests import SUFFIX, manifest_text
 from mvbench.selection.registry import Registry
 from mvbench.selection.row_order import rows_in
 from mvbench.settings import PROFILES, Settings
@@ -87,3 +89,17 @@ def _destination(target: Path, choice: DatasetChoice, force: bool) -> OutputFile
     if any(target.resolve().parent == x.resolve() for x in getattr(choice.source, "paths", ())):
         raise InputError(f"{target} lies in the dataset's own folder. Write it elsewhere.")
     return file
+
+
+def save_manifest(choice: DatasetChoice, path: Path, force: bool) -> None:
+    source = choice.source
+    if not isinstance(source, UserFiles) or choice.alterations != Alterations():
+        raise InputError("--save takes your own files, with no options but those of reading.")
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"--save takes a name that ends in {SUFFIX}, not {path.name}.")
+    (file := OutputFile.at(path, "describe", force, choice.input_files)).check()
+    reading = source.read()
+    options = {**source.options, **reading.options}
+    if content_hash(replace(source, options=options).load()) != content_hash(reading.data):
+        raise InputError("The names in these files are too alike to be written as options.")
+    file.write(manifest_text(path, source.paths, options, reading.data.notes))

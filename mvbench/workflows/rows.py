@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any
 
 from mvbench.errors import InputError, unknown_name
 from mvbench.evaluation.published import published_cells
@@ -22,28 +22,9 @@ from mvbench.workflows.report import Display, write_report
 #: A version goes by the start of its hash.
 VERSION_LENGTH = 8
 
-State: TypeAlias = Literal["present", "outdated", "unknown", "imported", "published"]
 
-
-@dataclass(frozen=True, kw_only=True)
-class RowVersion:
-    """The runs that one version of a method's code made under one name."""
-
-    row: str
-    #: Empty for cells whose data could not be had.
-    version: str
-    #: Against the method that is installed under the row's name; unknown if there is none.
-    state: State
-    profiles: list[str]
-    datasets: list[str]
-    studies: list[str]
-    n_runs: int
-    #: Those of them that a board shows.
-    n_shown: int
-    newest: str
-
-
-def list_rows(out: Path, plugins: Sequence[str | Path]) -> list[RowVersion]:
+def list_rows(out: Path, plugins: Sequence[str | Path]) -> list[dict[str, Any]]:
+    """The runs that each version of a method's code made under each name."""
     store = Store(holding_runs(out))
     shown = {r.key for cell, records in store.cells().items() if not cell.study for r in records}
     groups: dict[tuple[str, str], list[RunRecord]] = defaultdict(list)
@@ -52,7 +33,7 @@ def list_rows(out: Path, plugins: Sequence[str | Path]) -> list[RowVersion]:
     present = present_methods({row for row, _ in groups}, Registry(plugins))
     versioned = {row for row, code in groups if code}
 
-    def state(row: str, records: list[RunRecord]) -> State:
+    def state(row: str, records: list[RunRecord]) -> str:
         if records[0].imported:
             return "imported"
         if all(record.release for record in records):
@@ -62,17 +43,17 @@ def list_rows(out: Path, plugins: Sequence[str | Path]) -> list[RowVersion]:
         return "present" if all(is_present(r, present[row]) for r in records) else "outdated"
 
     return [
-        RowVersion(
-            row=row,
-            version=code[:VERSION_LENGTH],
-            state=state(row, records),
-            profiles=sorted({record.cell.profile for record in records}),
-            datasets=sorted({record.cell.dataset for record in records}),
-            studies=sorted({record.cell.study for record in records} - {""}),
-            n_runs=len(records),
-            n_shown=sum(record.key in shown for record in records),
-            newest=f"{max(record.outcome.date for record in records):%Y-%m-%d}",
-        )
+        {
+            "row": row,
+            "version": code[:VERSION_LENGTH],
+            "state": state(row, records),
+            "profiles": sorted({record.cell.profile for record in records}),
+            "datasets": sorted({record.cell.dataset for record in records}),
+            "studies": sorted({record.cell.study for record in records} - {""}),
+            "n_runs": len(records),
+            "n_shown": sum(record.key in shown for record in records),
+            "newest": f"{max(record.outcome.date for record in records):%Y-%m-%d}",
+        }
         for (row, code), records in groups.items()
         if code or row not in versioned
     ]

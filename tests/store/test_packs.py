@@ -2,6 +2,7 @@
 
 import lzma
 import shutil
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mvbench.store import packs, reading
-from mvbench.store.editing import repack
+from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
 from tests.support.stored_runs import store_runs
@@ -113,7 +114,7 @@ def test_copying_folders_together_keeps_the_last_labels_of_every_run(tmp_path_fa
         shutil.copytree(source, out / "runs", dirs_exist_ok=True)
     for _ in range(2):
         assert {r.seed: r.outcome.fit_seconds for r in Store(out).records} == expected
-        repack(out)
+        rewrite(out, copy)
 
 
 def test_files_that_are_newer_or_not_ours_are_left_as_they_are(tmp_path, caplog):
@@ -126,7 +127,7 @@ def test_files_that_are_newer_or_not_ours_are_left_as_they_are(tmp_path, caplog)
     store.set_aside_damaged()
     store.save(replace(store.records[0], seed=1))
     store.compact()
-    repack(tmp_path)
+    rewrite(tmp_path, copy)
     assert "is from a newer mvbench" in caplog.text
     assert newer.exists()
     assert foreign.exists()
