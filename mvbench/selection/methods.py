@@ -180,17 +180,16 @@ def choose_method(
     ``name@tuned`` has the setting that was tuned in the folder ``out``, or else the published one.
     Its name may be that of a class or instance among the methods that were given ``beside`` it.
     """
+    preset: dict[str, Any] = {}
+    file, distribution = None, ""
     if isinstance(wanted, str):
         if wanted.rstrip().endswith(f"]{SUFFIX}"):
             raise InputError(f"In {wanted!r}, the parameters go last: name{SUFFIX}[key=value].")
         spec = parse_spec(wanted)
-        if spec.name.endswith(SUFFIX) and spec.name not in registry.entries("method"):
+        registered = spec.name in registry.entries("method")
+        if spec.name.endswith(SUFFIX) and not registered:
             return _choose_tuned(spec, registry, out, beside)
-    preset: dict[str, Any] = {}
-    file, distribution = None, ""
-    if isinstance(wanted, str):
-        spec = parse_spec(wanted)
-        if ":" in spec.name and spec.name not in registry.entries("method"):
+        if ":" in spec.name and not registered:
             owner = _import_class(spec.name)
             file = registry.file_of(owner)
         else:

@@ -48,10 +48,9 @@ def _is_word(cell: str) -> bool:
 
 def is_numeric(cells: Sequence[str]) -> bool:
     """Whether most of those that are filled are numbers."""
-    counts = {cell: count for cell, count in Counter(cells).items() if not is_missing(cell)}
-    return 2 * sum(n for cell, n in counts.items() if number(cell) is not None) > sum(
-        counts.values()
-    )
+    counts = Counter(cells).items()
+    numbers = sum(count for cell, count in counts if number(cell) is not None)
+    return numbers > sum(count for cell, count in counts if _is_word(cell))
 
 
 def read_text(file: Path) -> str:
@@ -77,9 +76,8 @@ def parse_table(text: str, n_samples: int) -> Table:
         rows = [(line, [*map(as_class, cells)]) for line, cells in _split_text(text) if any(cells)]
     except csv.Error as error:
         raise InputError(f"it is damaged, or has an unclosed quote: {error}.") from error
-    if (width := usual_width([cells for _, cells in rows])) > MAX_COLUMNS and len(
-        rows
-    ) >= n_samples:
+    width = usual_width([cells for _, cells in rows])
+    if width > MAX_COLUMNS and len(rows) >= n_samples:
         raise InputError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if not (rows := _without_empty_columns(rows, width)):
         raise InputError("it is empty.")
@@ -132,9 +130,9 @@ def _split(rows: Sequence[Row], width: int, n_samples: int) -> tuple[list[str], 
 
     def is_heading(cells: Sequence[str]) -> bool:
         over_numbers = any(_is_word(x) and below for x, below in zip(cells, numeric, strict=True))
-        unique = [
-            counts[i][cells[i]] == 1 and (_is_word(cells[i]) or not numeric[i]) for i in counts
-        ]
+        # Numbers head a column of names, and words head any.
+        foreign = [_is_word(x) or not (numeric[i] or is_missing(x)) for i, x in enumerate(cells)]
+        unique = [foreign[i] and counts[i][cells[i]] == 1 for i in counts]
         return over_numbers or (any(unique) and all(unique)) or not (cells[0] or 0 in counts)
 
     header: list[str] = []

@@ -1,5 +1,6 @@
 """No command replaces or deletes a file of the user's. The paths are found by running them."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -64,7 +65,12 @@ def test_every_command_is_accounted_for():
     assert names == OTHERS | {command.split()[0] for command in COMMANDS}
 
 
-def spares(bench, command, before, paths):
+def receipts_in(files):
+    own = (path for path in files if path.parent.name == ".mvbench")
+    return [{path.parents[1] / name for name in json.loads(files[path])["files"]} for path in own]
+
+
+def spares(bench, command, before, paths, receipts=()):
     """Each file is either refused, and then taken away, or outlasts the command."""
     planted = {path: FOREIGN + bytes(path) for path in paths}
     for path, content in planted.items():
@@ -79,8 +85,13 @@ def spares(bench, command, before, paths):
         named = Path(finished.err.partition("Error: ")[2].partition(" ")[0] or "nothing")
         if not (refused := [path for path in planted if path.is_relative_to(named)]):
             return finished
-        del planted[path := refused[0]]
-        path.write_bytes(before[path]) if path in before else path.unlink()
+        # A receipt's files are checked together, so one refusal stands for all of a kind.
+        first = refused[0]
+        together = next((files for files in receipts if first in files), {first})
+        for path in together & planted.keys():
+            if (path.parent, path.suffix) == (first.parent, first.suffix):
+                del planted[path]
+                path.write_bytes(before[path]) if path in before else path.unlink()
 
 
 @pytest.mark.slow
@@ -104,7 +115,8 @@ def test_a_foreign_file_outlasts_each_command_at_every_path_that_it_touches(
         monkeypatch.chdir(twin)
         # Without its records, a command would have nothing to do.
         read = {x for x in before if x.suffix == ".pack" or x.parent.name == ".mvbench"}
-        assert spares(Bench(twin), command, before, touched - read).status == 0, command
+        finished = spares(Bench(twin), command, before, touched - read, receipts_in(after))
+        assert finished.status == 0, command
         if read := read & touched:
             spares(Bench(twin), command, before, read)
 
