@@ -85,9 +85,10 @@ def load_zarr(path: Path, contents: Contents) -> Any:
     if "obs" not in store:
         raise InputError(f"{path.name} is a zarr store, but not of an AnnData or a MuData.")
     _charge(store, path, contents)
-    return _widened(
-        _library("mudata" if "mod" in store else "anndata", "omics", path).read_zarr(path)
-    )
+    data = _library("mudata" if "mod" in store else "anndata", "omics", path).read_zarr(path)
+    if store.attrs.get("axis") == 1 and data.axis != 1:  # mudata writes it, but does not read it.
+        data = type(data)(data.mod, axis=1)
+    return _widened(data)
 
 
 def load_hdf5(path: Path, contents: Contents) -> Any:

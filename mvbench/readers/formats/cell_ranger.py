@@ -18,9 +18,11 @@ from mvbench.readers.formats.variables import Table
 
 MATRIX_MARKET = (".mtx", ".mtx.gz")
 _LISTS = (
-    re.compile(r"(.*?)barcodes\.(?:tsv|txt)(?:\.gz)?"),
-    re.compile(r"(.*?)(?:features|genes|peaks)\.(?:tsv|txt|bed)(?:\.gz)?"),
+    re.compile(r"(.*?)(barcodes?|cells?)(_?names|_?ids)?\.(tsv|txt|csv)(\.gz)?"),
+    re.compile(r"(.*?)(features?|genes?|peaks?)(_?names|_?ids)?\.(tsv|txt|csv|bed)(\.gz)?"),
 )
+#: Under any other name, a file with several columns is a table in its own right.
+_OWN = re.compile(r".*(barcodes|features|genes|peaks)\.(tsv|txt|bed)(\.gz)?")
 _RNA = "Gene Expression"
 
 
@@ -35,6 +37,8 @@ def companions(path: Path) -> list[Path]:
         }
         prefixes = {file: match[1].rstrip("_.-") for file, match in matches.items() if match}
         fitting = [file for file, prefix in prefixes.items() if own.startswith(prefix)]
+        own_names = [file for file in fitting if _OWN.fullmatch(file.name.lower())]
+        fitting = own_names or [file for file in fitting if _has_one_column(file)]
         if not fitting:
             break
         # A multiome's peaks.bed lists only some of what its features.tsv does.
@@ -42,6 +46,11 @@ def companions(path: Path) -> list[Path]:
             max(fitting, key=lambda file: (len(prefixes[file]), "feat" in file.name.lower()))
         )
     return found
+
+
+def _has_one_column(file: Path) -> bool:
+    with (gzip.open if file.suffix.lower() == ".gz" else open)(file, "rb") as lines:
+        return bool(re.fullmatch(rb"[^\t,;]+", lines.readline()))
 
 
 def load_mtx(path: Path, contents: Contents) -> Any:
