@@ -34,7 +34,9 @@ _WORD = re.compile(
 )
 _WHOLE = re.compile(
     "(origident|sample|patient|subject|mouse|site|cent(er|re)|hospital|lab|study|dataset|cohort"
-    "|experiment|rep(licate)?|channel|tech(nology)?|protocol|gem(well|group))(id|name|number|no)?"
+    "|experiment|rep(licate)?|channel|tech(nology)?|protocol|gem(well|group)|operator"
+    "|(seq(uencing)?|processing|prep|extraction|acquisition|scan|study|experiment)"
+    "(date|day|site|cent(er|re)|round))(id|name|number|no)?"
 )
 
 

@@ -21,7 +21,8 @@ _METADATA = "meta(data)?|annotations?|info"
 _PERSONAL = "age|sex|gender|stage|survival"
 _REMARK = "qc|(note|comment|remark|observation)s?"
 _PARTS = {"train", "training", "validation", "test", "testing"}
-_BOOKKEEPING = _PARTS | {"fold", "folds", "split", "batch", "perm", "order", "timestamp"}
+_BOOKKEEPING = _PARTS | {"fold", "folds", "split", "perm", "order", "timestamp"}
+_BOOKKEEPING |= {"batch", "run", "plate", "lane"}
 _ID = re.compile("ids?|uu?id|identifier|barcode")
 _ID_NAME = re.compile(
     "sample(s|id|names?|no|number)?|(file)?names?|(subject|patient)(id)?|participant|key|rownames"

@@ -26,7 +26,7 @@ def without_batches(views, runs):
 
 
 @pytest.mark.parametrize(
-    "name", ["batch", "Batch_ID", "seq_run", "orig.ident", "rna:lane", "sequencingPlate", "sample"]
+    "name", ["batch", "Batch_ID", "seq_run", "orig.ident", "rna:lane", "sequencingDate", "sample"]
 )
 def test_clusters_that_follow_a_batch_are_refused(name):
     aside = pd.DataFrame({name: np.array(["a", None])[RUNS]})

@@ -188,6 +188,30 @@ def test_the_barcodes_beside_a_matrix_are_its_samples(tmp_path, matrix, features
         assert (data.ids, data.kinds, len(data.notes)) == (NAMES, (kind,), 1)
 
 
+@pytest.mark.parametrize(
+    "lists", [("cells.tsv", "gene_names.txt"), ("barcodes.csv", "features.csv")]
+)
+def test_lists_of_one_column_name_a_matrix_axes(tmp_path, lists):
+    io.mmwrite(tmp_path / "matrix.mtx", sparse.coo_matrix(COUNTS.T))
+    for name, lines in zip(lists, (NAMES, GENES), strict=True):
+        (tmp_path / name).write_text("\n".join(lines))
+    for path in (tmp_path, tmp_path / "matrix.mtx"):
+        assert_holds(load(path, need_labels=False), (COUNTS,), None)
+
+
+def test_a_table_about_the_cells_is_no_list_of_them(tmp_path):
+    io.mmwrite(tmp_path / "matrix.mtx", sparse.coo_matrix(COUNTS))
+    pd.DataFrame({"id": NAMES, "label": Y}).to_csv(tmp_path / "cells.csv", index=False)
+    assert_holds(load(tmp_path), (COUNTS,))
+
+
+@pytest.mark.parametrize("name", ["plate", "Run", "lane"])
+def test_numbered_batches_are_set_aside(name):
+    reading = read_objects(LEFT.assign(**{name: Y + 1}), {}, "cluster")
+    assert_holds(reading.data, (A,), None)
+    assert reading.aside[name].tolist() == (Y + 1).tolist()
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_cell_rangers_hdf5(tmp_path, version):
     matrix = sparse.csc_matrix(COUNTS.T)
@@ -217,14 +241,16 @@ def test_a_zarr_store(tmp_path, joint):
 
 
 @pytest.mark.parametrize("names", [NAMES[15:], NAMES[:15]], ids=["other names", "the same names"])
-def test_a_mudata_of_runs_is_one_view(names):
+def test_a_mudata_of_runs_is_one_view(tmp_path, names):
     parts = {
         "one": cells(COUNTS[:15], NAMES[:15], label=WORDS[:15]),
         "two": cells(COUNTS[15:], names, label=WORDS[15:])[:, ::-1].copy(),
     }
-    reading = read_objects(library("mudata").MuData(parts, axis=1), {}, "score")
-    assert_holds(reading.data, (COUNTS,))
-    assert reading.aside["batch"].tolist() == ["one"] * 15 + ["two"] * 15
+    runs = library("mudata").MuData(parts, axis=1)
+    runs.write_zarr(path := tmp_path / "runs.zarr")
+    for reading in (read_objects(runs, {}, "score"), read_files([path], {}, "score")):
+        assert_holds(reading.data, (COUNTS,))
+        assert reading.aside["batch"].tolist() == ["one"] * 15 + ["two"] * 15
 
 
 def test_views_with_no_sample_in_common_are_refused(folder):
