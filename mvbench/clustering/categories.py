@@ -9,8 +9,9 @@ from mvbench.numerics.scaling import dense
 
 #: Whole numbers with no more distinct values than this are codes.
 MOST_CODES = 20
-#: The deviation by which equal rows are set apart, where two answers are 1 apart.
-DITHER = 0.1
+#: The deviation by which equal rows are set apart, where two answers are 1 apart. With less, they
+#: are so tight that the view drowns the others.
+DITHER = 0.25
 
 
 def indicators(view: View) -> np.ndarray:

@@ -7,12 +7,11 @@ from sklearn.preprocessing import normalize
 from mvbench.clustering.zeros import are_low_counts
 from mvbench.data import View
 from mvbench.numerics.counts import checked_counts, patterns
+from mvbench.numerics.levels import differ_only_in_level, sample_levels
 from mvbench.numerics.scaling import dense
 
 #: A feature that all like samples lack is put so many deviations under its mean.
 ABSENT = 3
-#: The samples' and the features' levels are estimated from each other so many times.
-ROUNDS = 5
 
 
 def log_abundances(view: View) -> np.ndarray:
@@ -38,10 +37,9 @@ def _levelled(logs: np.ndarray) -> np.ndarray:
 
     So values that are missing at random add no noise, and those that mark a group still do.
     """
-    known, loading = np.ma.masked_invalid(logs), np.zeros((len(logs), 1))
-    for _ in range(ROUNDS):
-        loading = (known - (known - loading).mean(axis=0)).mean(axis=1, keepdims=True).filled(0)
-    known -= loading
+    known, loading = np.ma.masked_invalid(logs), sample_levels(logs)
+    if not differ_only_in_level(logs):
+        known = known - loading
     if not known.mask.any() or min(logs.shape) < 2:
         return known.filled(0)
     drop = ABSENT * np.ma.median(known.std(axis=0)) * _shared_lack(np.isfinite(logs), loading)

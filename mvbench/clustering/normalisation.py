@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from mvbench.clustering import zeros
 from mvbench.clustering.ways import WAYS
@@ -49,7 +50,8 @@ def normalised(
         if way != "none" or wish == "none":
             notes.append(f"{name}: {WAYS[way].description}.")
         views.append(view if has.all() else spread_rows(view, has, fill=(present[~has, i]).any()))
-    changed = [way != "none" for way in ways]
+    # A method would itself normalise amounts that it was told of.
+    changed = [way != "none" or k in zeros.COUNTED for way, k in zip(ways, data.kinds, strict=True)]
     return Normalised(with_views(data, views, changed, present), ways, measured, notes)
 
 
@@ -79,6 +81,10 @@ def _usual(data: MultiViewData, i: int, has: np.ndarray) -> str:
         logged = kind == "features"
         if zeros.are_undetected(own_rows(data, i, has, "none"), logged=logged):
             return "logs" if logged else "abundances"
+    if kind == "features" and not sparse.issparse(data.views[i]):
+        gapped = own_rows(data, i, has, "logs")
+        if zeros.are_undetected(gapped, logged=True) and zeros.faint_ones_lack(gapped):
+            return "logs"
     return kind if kind in WAYS else "none"
 
 

@@ -10,7 +10,7 @@
 """
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, stats
 
 from mvbench.data import View
 from mvbench.numerics.scaling import dense
@@ -28,6 +28,8 @@ GAP, FEWEST_FEATURES = 3, 5
 HIGHEST_LOGARITHM = 64
 #: Counts of 1 make up at least this share of a row's values where zeros are common.
 ONES = 0.05
+#: The p-value under which low features are taken to lack more values than high ones.
+TREND = 1e-3
 #: What a view is like is judged on about so many of its rows.
 ROWS = 1000
 
@@ -73,6 +75,14 @@ def are_undetected(view: View, *, logged: bool) -> bool:
     if not spreads.size or found.max() > HIGHEST_LOGARITHM:
         return False
     return bool(np.quantile(found.compressed(), 0.01) > GAP * np.ma.median(spreads))
+
+
+def faint_ones_lack(view: View) -> bool:
+    """Whether the lower a feature is, the more zeros it has, as under a limit of detection."""
+    found = np.ma.masked_equal(dense(_some(view)), 0)
+    found = found[:, found.count(axis=0) > 0]
+    trend = stats.kendalltau(found.mean(axis=0), found.count(axis=0), alternative="greater")
+    return bool(trend.pvalue < TREND)
 
 
 def _some(view: View) -> View:

@@ -18,6 +18,7 @@ import pandas as pd
 from scipy import sparse
 
 from mvbench.data import SQUARE, Kind, MultiViewData, View
+from mvbench.numerics.levels import differ_only_in_level
 from mvbench.numerics.scaling import dense
 from mvbench.readers.names import kind_of, suggests_abundances
 
@@ -33,6 +34,8 @@ HIGHEST_COUNT = 1e4
 #: Logarithms of measurements stay below this, or else vary by far less than a factor of three.
 HIGHEST_LOGARITHM = 30
 FEWEST_ABUNDANCES = 20
+#: Whole numbers are coded answers if no column has more values, and this share of the rows recur.
+MOST_ANSWERS, RECURRING = 3, 0.2
 #: How many rows and columns the shape of the values is judged by.
 _EXCERPT = 1000
 
@@ -77,7 +80,11 @@ def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
     if not hint:
         if whole and of_cells and view.shape[1] >= FEWEST_GENES and highest >= LOWEST_PEAK:
             return "rna"
-        return "abundances" if by_values != "words" and _multiplies(view, False) else by_values
+        if by_values == "words":
+            return by_values
+        if whole and _are_answers(view):
+            return "categories"
+        return "abundances" if _multiplies(view, False) else by_values
     middle, high = np.percentile(some if len(some) else highest, [50, 99])
     linear = (highest > HIGHEST_LOGARITHM and high > 3 * middle) or _multiplies(view, True)
     if hint == "protein" and whole and middle < HIGHEST_COUNT:
@@ -87,6 +94,11 @@ def _guess(view: View, by_values: Kind, hint: str, of_cells: bool) -> Kind:
     if hint == "peaks" and whole:
         return "peaks"
     return "abundances" if linear else by_values
+
+
+def _are_answers(view: View) -> bool:
+    table = pd.DataFrame(dense(view[:_EXCERPT][:, :_EXCERPT]))
+    return table.duplicated().mean() >= RECURRING and table.round().nunique().max() <= MOST_ANSWERS
 
 
 def _multiplies(view: View, named: bool) -> bool:
@@ -113,7 +125,7 @@ def _multiplies(view: View, named: bool) -> bool:
     shares = np.isclose(totals.mean(), 1e6, 0.1) or (table.all() and levels.std() > 1.5)
     histogram = totals.std() < 0.02 * totals.mean() and not shares
     # Levels further apart are in several units.
-    return named or (levels.std() < 3 and not histogram)
+    return named or (levels.std() < 3 and not histogram and not differ_only_in_level(logs))
 
 
 def _whole_but_for_gaps(view: View) -> bool:

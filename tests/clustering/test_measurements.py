@@ -10,6 +10,7 @@ import mvbench
 from mvbench.clustering.harmonising import harmonised
 from mvbench.clustering.normalisation import normalised
 from mvbench.numerics.counts import log_tf_idf, patterns
+from mvbench.readers import read_objects
 from tests.clustering.simulated import ami, answers, counts, intensities, profiles
 from tests.support.devices import on_tensors
 
@@ -95,6 +96,31 @@ def test_an_undetected_value_is_no_logarithm(seed, form, share, base, low_ones):
     assert score(TRUTH, form(logs * (chance > np.quantile(chance, share)))) > 90
 
 
+def test_empty_cells_are_undetected_where_faint_features_have_them():
+    rng = np.random.RandomState(0)
+    logs = intensities(rng, TRUTH, 150)
+    faint = logs + rng.normal(size=logs.shape) < np.quantile(logs, 0.2)
+    faint[:3] = False
+    zero, empty = (prepared(np.where(faint, x, logs)).data.views[0] for x in (0, np.nan))
+    np.testing.assert_allclose(zero, empty)
+    assert prepared(np.where(rng.rand(90, 150) < 0.2, np.nan, logs)).ways == ["none"]
+
+
+@pytest.mark.parametrize("zeros", [np.s_[3, 2], np.s_[:, 2]], ids=["a cell", "a column"])
+def test_groups_that_differ_only_in_level_keep_it(zeros):
+    sizes = 20 + 3 * TRUTH[:, None] + np.random.RandomState(0).normal(0, 0.7, (90, 25))
+    amounts = read_objects([np.exp(sizes / 2)], {}, "cluster").data
+    assert amounts.kinds == ("features",)
+    assert score(TRUTH, *amounts.views, kinds=["abundances"]) > 95
+    sizes[zeros] = 0
+    assert score(TRUTH, sizes) > 95
+
+
+def test_a_method_is_not_told_to_normalise_what_is_to_be_left():
+    areas = np.exp(intensities(np.random.RandomState(0), TRUTH, 12))
+    assert prepared(areas, kinds=["abundances"], asked="none").data.kinds == ("features",)
+
+
 def test_whole_intensities_of_proteins_are_no_counts_of_antibodies():
     rng = np.random.RandomState(0)
     areas = np.exp(intensities(rng, TRUTH, 80) - 4).round() * (rng.rand(90, 80) > 0.3)
@@ -150,6 +176,22 @@ def test_answers_that_go_together_count_and_independent_ones_do_no_harm(n, width
     )
     assert score(truth, half, answers(rng, truth // 2, width, 2, wrong), kinds=kinds) > 90
     assert score(truth, whole, rng.randint(3, size=(n, width // 2)), kinds=kinds) > 90
+
+
+@pytest.mark.parametrize("coding", [(False, True), (1, 2)])
+def test_answers_count_without_being_text(coding):
+    rng, truth = np.random.RandomState(0), np.arange(120) % 4
+    half = profiles(rng, truth % 2, 30, 2, 0.5) + rng.normal(size=(120, 30))
+    coded = np.array(coding)[answers(rng, truth // 2, 6, 2)]
+    data = read_objects({"a": half, "b": coded}, {}, "cluster").data
+    assert score(truth, *data.views, kinds=data.kinds) > 90
+
+
+def test_answers_about_something_else_do_not_drown_a_clear_view():
+    rng, truth = np.random.RandomState(0), np.arange(120) % 4
+    whole = profiles(rng, truth, 30, 2, 0.5) + rng.normal(size=(120, 30))
+    other = answers(rng, rng.permutation(truth % 2), 6, 2)
+    assert score(truth, whole, other, kinds=["features", "categories"]) > 90
 
 
 @on_tensors
