@@ -21,8 +21,7 @@ _METADATA = "meta(data)?|annotations?|info"
 _PERSONAL = "age|sex|gender|stage|survival"
 _REMARK = "qc|(note|comment|remark|observation)s?"
 _PARTS = {"train", "training", "validation", "test", "testing"}
-_BOOKKEEPING = _PARTS | {"fold", "folds", "split", "perm", "order", "timestamp"}
-_BOOKKEEPING |= {"batch", "run", "plate", "lane"}
+_BOOKKEEPING = _PARTS | {"fold", "folds", "split", "batch", "perm", "order", "timestamp"}
 _ID = re.compile("ids?|uu?id|identifier|barcode")
 _ID_NAME = re.compile(
     "sample(s|id|names?|no|number)?|(file)?names?|(subject|patient)(id)?|participant|key|rownames"
@@ -47,7 +46,7 @@ suggests_covariate = _vocabulary(
 )
 suggests_batches = _vocabulary("batch(es)?|run|plate|lane|site|cent(re|er)|flowcell|library")
 suggests_abundances = _vocabulary(
-    "abundances?|intensit(y|ies)|lfq|ibaq|(metabol|proteom|microbio)[a-z]*|otus?|asvs?|taxa"
+    "abundances?|intensit(y|ies)|lfq|ibaq|(metabol|proteom|lipidom|microbio)[a-z]*|otus?|asvs?|taxa"
 )
 suggests_source = _vocabulary("donor|mouse|individual")
 suggests_prose = _vocabulary("readme|licen[cs]e|notes|citation|changelog|legend|about", "readme")

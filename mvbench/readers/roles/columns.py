@@ -61,6 +61,11 @@ def named_as_ids(column: Column, table: Table) -> bool:
     return column.is_discrete or bool(column.words.any())
 
 
+def _named_as_batches(column: Column, table: Table) -> bool:
+    name = column.own_name
+    return name.isalpha() and names.suggests_batches(name) and not _is_term(column, table, 5)
+
+
 def is_index(column: Column) -> bool:
     """Whether it numbers the rows, by its heading or by its values."""
     if column.heading is not None and names.suggests_row_numbers(column.heading):
@@ -94,9 +99,8 @@ def set_aside(tables: list[Table], several: bool, views: Sequence[str]) -> None:
         loose, strays = set() if several else _outside_groups(columns), _strays(columns, table)
         for column in columns:
             other = label_file or column in strays
-            apart = (
-                other or lone or column.is_text or column in loose or table.role == "annotations"
-            )
+            placed = other or lone or column in loose or table.role == "annotations"
+            apart = placed or column.is_text or _named_as_batches(column, table)
             coded = column.is_discrete or (apart and column.classes.dtype == object)
             classes = coded and (apart or _is_in_every_view(column, rest))
             if column in named or (label_file and not named):
