@@ -16,6 +16,7 @@ from mvbench.errors import InputError
 from mvbench.numerics.components import Components
 from mvbench.numerics.filling import by_measured_rows, spread_rows
 from mvbench.numerics.scaling import LIKE_TEXT, scale_view, scaled_kind, varies
+from mvbench.numerics.subspace_iteration import leading_signs
 
 #: Part of the identity of each run on prepared input. Raise it with any change to what this module
 #: computes; ``tests/numerics/test_preparation.py`` pins that.
@@ -133,4 +134,7 @@ def _variances(view: View) -> np.ndarray:
 
 def _components(view: View, count: int) -> np.ndarray:
     scores = Components.of(view, count).scores(view)
+    if view.shape[0] < view.shape[1]:
+        # The signs of scikit-learn's KernelPCA, with which the tuned networks' seeds were run.
+        scores = scores * leading_signs(scores)
     return np.pad(scores, [(0, 0), (0, count - scores.shape[1])])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.metrics import adjusted_rand_score
 
 from mvbench import MultiViewData
@@ -42,6 +42,12 @@ def test_it_computes_what_its_version_did():
                 views = Preparation(name, pca).apply(data).views
                 found += [f"{(abs(dense(view)) ** 1.5).sum():.5g}" for view in views]
     assert digest(found) == COMPUTED[PREPARATION_VERSION]
+
+
+def test_components_have_the_signs_of_scikit_learns():
+    wide = np.random.RandomState(0).normal(size=(20, 30))
+    for view, model in ((wide, KernelPCA(5)), (wide.T, PCA(5))):
+        assert np.allclose(prepared(view, "none", 5), model.fit_transform(view))
 
 
 def test_each_scaling_is_its_formula():
