@@ -5,7 +5,9 @@
 - Samples that are zero in every view stand at the means, or are refused from five and 2% on. A
   method that cannot take missing views likewise gets a few at their view's mean.
 - Among intensities, a zero over three deviations below 99% of the values is undetected. It gets its
-  feature's mean, and up to three deviations less if like samples lack it too.
+  feature's mean, and up to three deviations less if like samples lack it too. So does an empty
+  cell, if faint features have more of them. Each sample's loading is then removed, unless that
+  is all that sets groups apart.
 - A zero one step under a value that recurs in most rows is a low count.
 """
 

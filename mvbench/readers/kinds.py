@@ -4,9 +4,10 @@
   unnamed counts that reach 10, in an AnnData, with barcodes, or beside another view of cells.
 - ``protein``: counts named like ``adt`` or ``Antibody Capture``, with a median below 10,000.
 - ``peaks``: counts named like ``atac``, or with features like ``chr1:100-600``.
-- ``abundances``: other unlogged amounts, named so or like ``lfq`` or ``otu``; or 20 unnamed columns
-  that are skewed, vary by factors and are no histogram. No shipped dataset meets that.
-- ``categories``: columns of text. Any other view goes by its values alone.
+- ``abundances``: other unlogged amounts, named so or like ``lfq`` or ``otu``; or 12 unnamed columns
+  that are skewed, vary by factors, and are neither a histogram nor groups that differ only in size.
+- ``categories``: columns of text; or of at most three codes each, where a fifth of the rows recur.
+- Any other view goes by its values alone.
 """
 
 import re
@@ -33,7 +34,8 @@ FEWEST_GENES, LOWEST_PEAK = 200, 10
 HIGHEST_COUNT = 1e4
 #: Logarithms of measurements stay below this, or else vary by far less than a factor of three.
 HIGHEST_LOGARITHM = 30
-FEWEST_ABUNDANCES = 20
+#: Among fewer unnamed columns, skewed measurements in several units would pass for abundances.
+FEWEST_ABUNDANCES = 12
 #: Whole numbers are coded answers if no column has more values, and this share of the rows recur.
 MOST_ANSWERS, RECURRING = 3, 0.2
 #: How many rows and columns the shape of the values is judged by.

@@ -62,6 +62,8 @@ def _plain_strings():
         ("protein", (AMOUNTS * 100).round(), "abundances"),
         ("atac", (AMOUNTS > 1e5) * 1, "peaks"),
         ("a", AMOUNTS, "abundances"),
+        ("a", AMOUNTS[:, :12], "abundances"),
+        ("a", load_breast_cancer().data[:, 10:20], "features"),
         ("a", AMOUNTS / AMOUNTS.max(), "abundances"),
         ("a", AMOUNTS * (RNG.random(AMOUNTS.shape) > 0.6), "abundances"),
         ("a", AMOUNTS / AMOUNTS.sum(axis=1, keepdims=True), "abundances"),
