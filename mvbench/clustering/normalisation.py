@@ -82,7 +82,8 @@ def _usual(data: MultiViewData, i: int, has: np.ndarray) -> str:
         if zeros.are_undetected(own_rows(data, i, has, "none"), logged=logged):
             return "logs" if logged else "abundances"
     if kind == "features" and not sparse.issparse(data.views[i]):
-        gapped = own_rows(data, i, has, "logs")
+        some = has & (np.cumsum(has) % max(has.sum() // zeros.ROWS, 1) == 0)
+        gapped = own_rows(data, i, some, "logs")
         if zeros.are_undetected(gapped, logged=True) and zeros.faint_ones_lack(gapped):
             return "logs"
     return kind if kind in WAYS else "none"
