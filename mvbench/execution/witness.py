@@ -12,6 +12,7 @@ from mvbench.interfaces.commands import SCRATCH_VARIABLE
 from mvbench.planning.jobs import Job
 from mvbench.provenance.fingerprint import code_hash
 from mvbench.provenance.meaning import file_meaning
+from mvbench.provenance.mentions import mentioned_files
 from mvbench.provenance.other_files import declared_files, describe_loaded, files_among, home_of
 from mvbench.provenance.sources import code_of, import_closure, source_file
 from mvbench.provenance.tracing import Tracer
@@ -39,6 +40,7 @@ class Witness:
         #: The hashes of the methods that this process has served, the present one last.
         self._served: list[str] = []
         self._code: _Code | None = None
+        self._mentioned: set[Path] = set()
         self._loaded_more = False
 
     def begin(self, job: Job) -> None:
@@ -47,6 +49,7 @@ class Witness:
             self._served.append(job.code_hash)
             self.tracer.restart()
             self._named.clear()
+            self._mentioned.clear()
             self._code = None
 
     def may_miss_files(self, owner: type, job: Job) -> bool:
@@ -59,6 +62,7 @@ class Witness:
         """A result must not be stored under the hash of other code than that which made it."""
         self._code = self._code or _read(type(estimator), job)
         self._named |= files_among(_parameters(estimator), self._code.home)
+        self._mentioned = mentioned_files(type(estimator), self._code.home)
         declared = self._code.declared
         if self._code.hash != job.code_hash or declared != _meanings(declared):
             raise MvbenchError(
@@ -69,11 +73,11 @@ class Witness:
     def loaded(self) -> dict[str, str]:
         if (code := self._code) is None:
             return {}
-        files = self.tracer.files(code.home)
+        files = self.tracer.files(code.home, self._mentioned)
         known = {*code.accounted_for, *code.declared, *self._named}
         more = {file: same for file, same in files.items() if file not in known}
         self._loaded_more |= bool(more)
-        return describe_loaded(more, code.home)
+        return describe_loaded(more, self.tracer.patterns(code.home), code.home)
 
 
 @cache

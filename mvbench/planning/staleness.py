@@ -53,7 +53,7 @@ def staleness(
         # A published run belongs to its release, and nothing outdates it.
         if run.configuration.code and not (run.release or run.imported):
             rows[run.cell.method].append(run)
-    outdated, certain = set(), set()
+    outdated, certain = set[Cell](), set[Cell]()
     for row, runs in rows.items():
         method, newest, key = present.get(row), runs[-1], (tuned or {}).get(row)
         files = {name: content for run in runs for name, content in _other_files(run).items()}

@@ -4,7 +4,7 @@ import getpass
 import glob
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from mvbench.provenance.meaning import file_meaning
 from mvbench.provenance.sources import source_file
 
 _USER = "<user>"
+#: Before a pattern among the files that a run loaded.
+_GLOB = "glob:"
 
 
 def declared_files(owner: type) -> dict[str, Path]:
@@ -103,22 +105,39 @@ def _memo(name: str, home: Path) -> Path:
     return cache_folder() / "places" / hashlib.sha256(os.fsencode(f"{home} {name}")).hexdigest()
 
 
-def describe_loaded(files: Mapping[Path, bool], home: Path) -> dict[str, str]:
+def matches(pattern: str, home: Path) -> list[str]:
+    found = glob.glob(pattern, root_dir=home, recursive=True)  # noqa: PTH207 (it may be absolute)
+    return sorted(Path(name).as_posix() for name in found if "__pycache__" not in name)
+
+
+def describe_loaded(
+    files: Mapping[Path, bool], patterns: Iterable[Path], home: Path
+) -> dict[str, str]:
     """Each file's path from ``home``, without the user's name, and the hash of its meaning.
 
-    One that is not as it was when it ran gets no hash, so that its runs are not reused.
+    One that is not as it was when it ran gets no hash, so that its runs are not reused. A pattern
+    has the hash of the names that it matches.
     """
-    described = {}
-    for file, unchanged in sorted(files.items()):
-        parts = Path(os.path.relpath(file, home)).parts
-        name = "/".join(_USER if part == _user() else part for part in parts)
-        described[name] = file_meaning(file) if unchanged else ""
-    return described
+
+    def name(path: Path) -> str:
+        return "/".join(
+            _USER if x == _user() else x for x in Path(os.path.relpath(path, home)).parts
+        )
+
+    read = {name(x): file_meaning(x) if same else "" for x, same in sorted(files.items())}
+    return read | {key: _state(key, home) for key in sorted(_GLOB + name(x) for x in patterns)}
 
 
 def are_unchanged(loaded: Mapping[str, str], home: Path) -> bool:
-    files = {home / name.replace(_USER, _user()): meaning for name, meaning in loaded.items()}
-    return all(file.is_file() and file_meaning(file) == meaning for file, meaning in files.items())
+    return all(state and _state(name, home) == state for name, state in loaded.items())
+
+
+def _state(name: str, home: Path) -> str:
+    path = name.replace(_USER, _user())
+    if name.startswith(_GLOB):
+        names = "\0".join(matches(path.removeprefix(_GLOB), home))
+        return hashlib.sha256(os.fsencode(names)).hexdigest()[:16]
+    return file_meaning(home / path) if (home / path).is_file() else ""
 
 
 def _user() -> str:

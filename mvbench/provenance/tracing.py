@@ -1,17 +1,19 @@
 """The user's files that a fit runs or reads, in this process or in one that it starts."""
 
+import glob
 import json
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from mvbench.interfaces.commands import files_named
 from mvbench.provenance.listener import sitecustomize as listener
+from mvbench.provenance.other_files import matches
 from mvbench.provenance.sources import HARNESS, is_library
 
 #: What lies here is not the user's, unless the method itself does.
@@ -33,6 +35,8 @@ class Tracer:
         #: Each file, and when it had last been changed as it was read.
         self._read: dict[Path, int] = {}
         self._written: set[Path] = set()
+        #: What was looked for. A file that does not exist is a pattern that matches nothing.
+        self._patterns: set[Path] = set()
         os.environ[listener.JOURNAL] = str(journal)
         folders = str(Path(listener.__file__).parent), os.environ.get("PYTHONPATH")
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
@@ -50,9 +54,15 @@ class Tracer:
     def restart(self) -> None:
         self._notes.clear()
         self._read.clear()
+        self._patterns.clear()
 
-    def files(self, home: Path) -> dict[Path, bool]:
+    def files(self, home: Path, mentioned: Iterable[Path]) -> dict[Path, bool]:
         """Those read since the last restart, and whether each is still as it was then."""
+        for file in mentioned:
+            try:
+                self._take(file, file.stat().st_mtime_ns, home)
+            except OSError:
+                self._patterns.add(Path(glob.escape(str(file))))
         with suppress(OSError, ValueError):
             self._notes += map(json.loads, self._journal.read_text("utf-8").splitlines())
             self._journal.unlink()
@@ -63,6 +73,8 @@ class Tracer:
                 self._written.add(file)
             elif kind == "read":
                 self._take(file, detail, home)
+            elif kind == "listed":
+                self._patterns.add(Path(glob.escape(str(file)), detail))
             else:
                 with suppress(OSError):
                     self._follow(detail, file, home)
@@ -71,6 +83,18 @@ class Tracer:
             for file, changed in self._read.items()
             if file not in self._written
         }
+
+    def patterns(self, home: Path) -> list[Path]:
+        """Call it after ``files``. One that matches a fit's own output does not count."""
+
+        def matches_output(pattern: Path) -> bool:
+            files = filter(Path.is_file, map(Path, matches(str(pattern), home)))
+            return any(
+                x in self._written or self._is_output(x, x.stat().st_mtime_ns) for x in files
+            )
+
+        own = (x for x in self._patterns if self._is_users(x, time.time_ns(), home))
+        return [pattern for pattern in own if not matches_output(pattern)]
 
     def _note(self, found: list[Any]) -> None:
         if os.getpid() != self._worker:
@@ -91,11 +115,13 @@ class Tracer:
                     waiting |= files_named(text, folder) | files_named(text, file.parent)
 
     def _take(self, file: Path, changed: int, home: Path) -> bool:
-        # Compiled code writes unheard, as torch does a checkpoint.
-        is_output = file.suffix != ".py" and self._fit_start < changed <= time.time_ns()
-        if taken := not is_output and self._is_users(file, changed, home):
+        if taken := not self._is_output(file, changed) and self._is_users(file, changed, home):
             self._read.setdefault(file, changed)
         return taken
+
+    def _is_output(self, file: Path, changed: int) -> bool:
+        # Compiled code writes unheard, as torch does a checkpoint.
+        return file.suffix != ".py" and self._fit_start < changed <= time.time_ns()
 
     def _is_users(self, file: Path, changed: int, home: Path) -> bool:
         cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111

@@ -82,7 +82,8 @@ class Outcome:
     #: None unless a study asked for them.
     embeddings: list[Array] | None = None
     #: The user's files that the run read and that its configuration does not cover: the
-    #: path from the method's folder → the hash of its meaning.
+    #: path from the method's folder → the hash of its meaning. What it looked for is
+    #: ``glob:PATTERN`` → the hash of the names that matched.
     loaded: dict[str, str] = field(default_factory=dict)
     #: The stages of a network that trained on a GPU without a CUDA graph → why.
     uncaptured: Annotated[dict[str, str], IF_SET] = field(default_factory=dict)

@@ -242,7 +242,7 @@ def test_tuning_that_is_stopped_half_way_ends_like_an_undisturbed_one(bench, clu
 
 
 def test_a_program_travels_with_its_script(bench, cluster):
-    cluster.add_worker()
+    cluster.add_worker("--no-nanny")
     programs = """
 class Direct(Cut):
     name, command = "direct", ["./direct", "{views}", "{labels}", "{n_clusters}", "{seed}"]

@@ -57,6 +57,12 @@ EDITS = {
         "SHIFT = int((here / 'conf/a.cfg').read_text()[8])",
     ),
     "a file that is opened": ("conf/a.cfg", "", "SHIFT = int(open(here / 'conf/a.cfg').read()[8])"),
+    "a file that compiled code opens": (
+        "conf/a.cfg",
+        "FILE = 'a.cfg'",
+        "libc = ctypes.CDLL(None); text = ctypes.create_string_buffer(9); "
+        "libc.read(libc.open(bytes(here / 'conf' / self.FILE), 0), text, 9); SHIFT = int(text[8:])",
+    ),
     "a file that a child process opens": (
         "a.cfg",
         "",
@@ -106,10 +112,33 @@ def test_an_edit_trains_again_and_its_old_score_is_marked_until_then(bench, edit
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "search",
+    [
+        "[x for x in [here / 'conf' / 'new.cfg'] if x.exists()]",
+        "list((here / 'conf').glob('*.cfg'))",
+        "list(here.rglob('*.cfg'))",
+        "__import__('glob').glob('conf/*.cfg')",
+        "os.listdir('conf')",
+    ],
+)
+def test_a_new_file_counts_where_the_fit_looked_for_one(bench, search):
+    (bench.folder / "conf").mkdir()
+    bench.plugin(EDITED.format(members="", statement=f"SHIFT = len({search})"))
+    assert (bench.trained(*GRID), shown(bench)) == ([("edited", 0)], 0)
+    bench.write("unrelated.txt", "")
+    assert "1 stored" in bench.run(*GRID, "--dry-run").out
+    bench.write("conf/new.cfg", "")
+    assert (bench.trained(*GRID), shown(bench)) == ([("edited", 0)], 1)
+    assert str(bench.folder) not in bench.stored_text()
+
+
+@pytest.mark.slow
 def test_what_a_fit_writes_itself_or_reads_of_the_system_does_not_count(bench):
     statement = (
         "print(time.time(), file=open('notes.txt', 'a')); open('notes.txt').read(); "
         "os.system('sh a.sh'); SHIFT = int(open('answer.txt').read()); "
+        "Path(str(time.time()) + '.log').touch(); list(here.glob('*.log')); os.listdir('/etc'); "
         "open('/etc/passwd').read(); import psutil; psutil.virtual_memory()"
     )
     bench.write("a.sh", "echo $$ > answer.txt")
