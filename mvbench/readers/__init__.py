@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mvbench.data import MultiViewData
 from mvbench.errors import InputError
 from mvbench.interfaces.reader import Reader
 from mvbench.readers.formats.contents import Contents, flatten
@@ -14,11 +13,7 @@ from mvbench.readers.options import OPTIONS, Options, Purpose, Typed
 from mvbench.readers.roles.decision import decide
 from mvbench.readers.roles.reading import Reading
 
-__all__ = ["OPTIONS", "Reading", "read", "read_files", "read_objects", "source_files"]
-
-
-def read(paths: Sequence[Path], options: Typed, *, need_labels: bool) -> MultiViewData:
-    return read_files(paths, options, "score" if need_labels else "describe").data
+__all__ = ["OPTIONS", "Reading", "read_files", "read_objects", "source_files"]
 
 
 def read_files(

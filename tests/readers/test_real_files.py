@@ -1,6 +1,6 @@
 import pytest
 
-from mvbench.readers import read
+from mvbench.readers import read_files
 from tests.support.real_data import data_file, sample_file
 
 FILES = [
@@ -29,7 +29,7 @@ PRESENT = {"NGs_Per0.5.mat": [374, 372, 378], "Data_3Sources.mat": [352, 302, 29
 
 @pytest.mark.parametrize(("find", "name", "n", "widths", "k"), FILES, ids=[f[1] for f in FILES])
 def test_public_files_need_no_option(find, name, n, widths, k):
-    data = read([find(name)], {}, need_labels=True)
+    data = read_files([find(name)], {}, "score").data
     assert (data.n_samples, data.view_dims, data.n_classes) == (n, widths, k)
     counts = None if data.present is None else data.present.sum(axis=0).tolist()
     assert counts == PRESENT.get(name)
@@ -37,5 +37,5 @@ def test_public_files_need_no_option(find, name, n, widths, k):
 
 def test_the_mask_follows_a_choice_of_views():
     options = {"views": "V3+V1+V2", "labels": "label"}
-    data = read([sample_file("Data_3Sources.mat")], options, need_labels=True)
+    data = read_files([sample_file("Data_3Sources.mat")], options, "score").data
     assert data.present.sum(axis=0).tolist() == [294, 352, 302]

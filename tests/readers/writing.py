@@ -10,7 +10,7 @@ import pytest
 from scipy import io, sparse
 
 from mvbench import InputError
-from mvbench.readers import read
+from mvbench.readers import read_files
 from tests.support.real_data import absent
 
 N = 30
@@ -87,7 +87,7 @@ def library(name):
 
 
 def load(*paths, need_labels=True, **options):
-    return read(paths, options, need_labels=need_labels)
+    return read_files(paths, options, "score" if need_labels else "describe").data
 
 
 def refusal(*paths, **options):

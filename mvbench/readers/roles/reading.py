@@ -38,10 +38,6 @@ class Reading:
     #: Options that name outright what was inferred.
     options: Typed
 
-    @property
-    def kinds(self) -> list[str]:
-        return list(self.data.kinds)
-
 
 def account(
     contents: Contents,
