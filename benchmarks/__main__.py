@@ -15,7 +15,7 @@ from benchmarks import (
     incomplete,
     omics,
     reading,
-    release,
+    report,
     scale,
     solvers,
     training,
@@ -25,7 +25,7 @@ from benchmarks.measuring import NotMeasured
 from mvbench.execution.slot import CUDA_VARIABLES
 from mvbench.provenance import machine
 
-MODULES = training, gpu, solvers, scale, incomplete, omics, harness, reading, release, unlabelled
+MODULES = training, gpu, solvers, scale, incomplete, omics, harness, reading, report, unlabelled
 PARTS = {part.__name__: part for module in MODULES for part in module.PARTS}
 
 

@@ -100,16 +100,16 @@ def main() -> None:
         if not check:
             write_scores(RECORDS, read_scores(site))
 
-    problems = list(report.result.displaced)
-    if loose := sorted({x.cell.method for x in report.result.cells if not x.release}):
+    problems = list(report.displaced)
+    if loose := sorted({x.cell.method for x in report.cells if not x.release}):
         problems.append(f"Of no release: {', '.join(loose)}. Run without --check.")
-    if imported := sorted({x.cell.method for x in report.result.cells if x.imported}):
+    if imported := sorted({x.cell.method for x in report.cells if x.imported}):
         problems.append(f"Imported, and so without code to vouch for them: {', '.join(imported)}.")
-    if report.result.n_left_out:
+    if report.n_left_out:
         problems.append("Some records were left out.")
     if sum(sizes) > MAX_BYTES or len(sizes) > MAX_FILES:
         problems.append(f"The records take {sum(sizes):,} bytes in {len(sizes)} files.")
-    scores = published.CELLS.dump_json(_with_shipped_metrics(list(report.result.cells), registry))
+    scores = published.CELLS.dump_json(_with_shipped_metrics(list(report.cells), registry))
     current = published.FILE.exists() and lzma.decompress(published.FILE.read_bytes()) == scores
     if check and not current:
         problems.append("The package's scores are not those of the records. Run without --check.")
@@ -124,9 +124,7 @@ def main() -> None:
             shutil.copy(RECORDS / tuned.NAME, tuned.PUBLISHED)
         if not current:
             published.FILE.write_bytes(lzma.compress(scores))
-    print(
-        f"{len(report.result.cells)} cells follow from {len(sizes)} files of {sum(sizes):,} bytes."
-    )
+    print(f"{len(report.cells)} cells follow from {len(sizes)} files of {sum(sizes):,} bytes.")
 
 
 if __name__ == "__main__":

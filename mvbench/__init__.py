@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from mvbench.interfaces.hooks import hookimpl as hookimpl
     from mvbench.interfaces.method import Method as Method
     from mvbench.interfaces.metric import Metric as Metric
+    from mvbench.interfaces.metric import TableMetric as TableMetric
     from mvbench.interfaces.program import Program as Program
     from mvbench.interfaces.reader import Reader as Reader
     from mvbench.interfaces.spaces import PerCluster as PerCluster
@@ -50,6 +51,7 @@ _HOMES = {
     "InputError": "errors",
     "Method": "interfaces.method",
     "Metric": "interfaces.metric",
+    "TableMetric": "interfaces.metric",
     "MultiViewData": "data",
     "MvbenchError": "errors",
     "Network": "engine",

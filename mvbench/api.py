@@ -14,7 +14,7 @@ from mvbench.evaluation.cells import Protocol
 from mvbench.evaluation.description import Description, describe_data
 from mvbench.interfaces.spaces import needs_k, resolve
 from mvbench.planning import loading as preparation
-from mvbench.reports.comparison import comparison_frame, left_out_lines
+from mvbench.reports.comparison import left_out_lines, with_signs
 from mvbench.reports.paper.layout import Style
 from mvbench.selection.config import with_config
 from mvbench.selection.datasets import InMemory, UserFiles, choose_dataset
@@ -119,12 +119,12 @@ def compare(
     The last row has the ``wins``, ``ties`` and ``losses`` over the datasets, and ``wilcoxon p``.
     """
     methods = first, second
-    found = reporting.compare_methods(
+    pairs, left_out = reporting.compare_methods(
         methods, Path(out), profile, metric, protocol, plugins, no_published, track
     )
-    for line in left_out_lines(found):
+    for line in left_out_lines(left_out):
         log.warning(line)
-    return comparison_frame(found)
+    return with_signs(pairs)
 
 
 def table(

@@ -11,9 +11,10 @@ import pandas as pd
 import pytest
 
 import mvbench
+from mvbench.evaluation.frame import grid
 from mvbench.evaluation.published import published_cells
 from mvbench.evaluation.results import results_table
-from mvbench.reports.rankings import overall_table
+from mvbench.reports.rankings import ranking_table
 from mvbench.selection.constructors import defaults
 from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE
@@ -85,11 +86,13 @@ def test_scores_said_to_be_on_the_board_are_there(published):
 
 
 def test_the_readme_has_the_top_of_the_published_ranking():
-    overall = published_ranking().ranking.overall
-    table, page = overall_table(overall), (ROOT / "README.md").read_text(encoding="utf-8")
-    rows = (["`{}`{}{}".format(*name.partition(" ")), *rest] for _, name, *rest in table.rows[:5])
-    lines = [f"| {' | '.join(row)} |" for row in (table.headers[1:], *rows)]
-    lines.insert(1, "|---" * len(table.headers[1:]) + "|")
+    overall = published_ranking().ranking
+    table, page = ranking_table(overall), (ROOT / "README.md").read_text(encoding="utf-8")
+    rows = (
+        ["`{}`{}{}".format(*str(x[1]).partition(" ")), *map(str, x[2:7])] for x in table.rows[:5]
+    )
+    lines = [f"| {' | '.join(row)} |" for row in (table.headers[1:7], *rows)]
+    lines.insert(1, "|---" * 6 + "|")
     expected = "\n".join(lines)
     assert expected in page, f"README.md should have:\n{expected}"
     assert f"the {len(overall.datasets)} `{overall.collection}` datasets" in page
@@ -97,7 +100,7 @@ def test_the_readme_has_the_top_of_the_published_ranking():
 
 def test_the_table_of_the_test_collection_follows_the_published_ranking():
     ranking = published_ranking().ranking
-    scores = 100 * ranking.contest.grid.scores().loc[[x.method for x in ranking.overall.rated]]
+    scores = 100 * grid(ranking.cells, "score")
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     for dataset, column in scores.items():
         ours, rivals = column["weave@tuned"], column.drop("weave@tuned")

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mvbench.errors import MissingExtraError, UnavailableError
-from mvbench.evaluation.boards import plain_name
-from mvbench.evaluation.overall import Overall, Rated
-from mvbench.reports.boards import caption_of
-from mvbench.reports.quantities import counted
-from mvbench.reports.rankings import overall_name, overall_table
-from mvbench.reports.text_table import flat, layout
+from mvbench.evaluation.names import plain_name
+from mvbench.evaluation.ranking import Ranking
+from mvbench.reports.quantities import caption_of, counted
+from mvbench.reports.rankings import listed, ranking_table
+from mvbench.reports.text_table import Entry, flat, layout
 from mvbench.settings import TRACKS
 from mvbench.store.records import Cell
 from mvbench.workflows.summary import Summary
@@ -34,27 +33,34 @@ class _Cause:
     text: str
 
 
-def ranking(overall: Overall | None, asked: Collection[str] = ()) -> list[str]:
+def ranking(overall: Ranking | None, asked: Collection[str] = ()) -> list[str]:
     """If there are too many methods, the best and those that the command ``asked`` for."""
     if overall is None:
         return []
-    kept = sorted(overall.rated, key=lambda x: x.place not in (1, 2, 3) and x.method not in asked)
-    shown = [replace(rated, by_masks={}) for rated in overall.rated if rated in kept[:MOST_METHODS]]
-    table = overall_table(replace(overall, rated=shown))
+    table, rows = ranking_table(overall), listed(overall).reset_index(drop=True)
+    minor = ~(rows["place"] <= 3) & ~rows["method"].isin(asked)
+    kept, width = (
+        sorted(minor.sort_values(kind="stable").index[:MOST_METHODS]),
+        table.headers.index("wins") + 1,
+    )
+    table = replace(
+        table, headers=table.headers[:width], rows=[table.rows[i][:width] for i in kept]
+    )
     excess = max(map(len, layout(table).splitlines())) - WIDTH
-    room = max(len(overall_name(rated)) for rated in shown) - excess
-    shown = [_within(rated, room) for rated in shown]
-    table = overall_table(replace(overall, rated=shown))
-    notes = [*table.notes, caption_of(overall.profile), TRACKS.get(overall.track, "")]
-    if n_hidden := len(overall.rated) - len(shown):
+    room = max(len(str(row[1])) for row in table.rows) - excess
+    table = replace(table, rows=[[x, _within(name, room), *rest] for x, name, *rest in table.rows])
+    notes = [note for note in table.notes if not note.startswith("Times ")]
+    notes += [caption_of(overall.profile), TRACKS.get(overall.track, "")]
+    if n_hidden := len(rows) - len(kept):
         notes.insert(0, f"The report has {counted(n_hidden, 'more method')}.")
     return [_clipped(table.title, WIDTH), *layout(table).splitlines(), *_packed(notes), ""]
 
 
-def _within(rated: Rated, room: int) -> Rated:
+def _within(name: str | Entry, room: int) -> Entry:
     """The name gives way to its marks and counts, as long as it can still be read."""
-    beside = len(overall_name(rated)) - len(rated.method)
-    return replace(rated, method=_clipped(rated.method, max(room - beside, LEAST_NAME)))
+    assert isinstance(name, Entry)
+    beside = len(str(name)) - len(name.text)
+    return name._replace(text=_clipped(name.text, max(room - beside, LEAST_NAME)))
 
 
 def causes(summary: Summary, room: int) -> list[str]:

@@ -6,15 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from mvbench.cli import conclusion
 from mvbench.cli.progress import progress_bar as progress_bar
-from mvbench.evaluation.boards import Board
-from mvbench.evaluation.comparison import Comparison
+from mvbench.evaluation.frame import SCOPE, split
 from mvbench.planning.runs import PlannedRun
 from mvbench.reports.boards import board_text
 from mvbench.reports.comparison import comparison_table
 from mvbench.reports.terminal import render_board
 from mvbench.reports.text_table import TextTable, layout, printable
+from mvbench.store.records import Cell
 from mvbench.workflows.importing import Imported
 from mvbench.workflows.report import Report
 from mvbench.workflows.summary import Summary
@@ -26,17 +28,14 @@ FEW_DATASETS = 3
 
 
 def print_run(summary: Summary, report: Report) -> None:
-    asked = {(r.cell.profile, r.cell.task, r.cell.dataset) for r in summary.records}
-    if len({dataset for *_, dataset in asked}) <= FEW_DATASETS:
-        _print_boards(
-            b for b in report.boards if (b.profile, b.task, b.dataset) in asked and b.data
-        )
+    asked = {record.cell for record in summary.records}
+    if len({cell.dataset for cell in asked}) <= FEW_DATASETS:
+        _print_boards(_boards_of(asked, report).dropna(subset="data"), report)
         lines = conclusion.dataset_problems(summary)
     else:
-        scopes = {(profile, task.track) for profile, task, _ in asked}
-        methods = {record.cell.method for record in summary.records}
-        rankings = (x for x in report.result.overall if (x.profile, x.track) in scopes)
-        lines = [line for overall in rankings for line in conclusion.ranking(overall, methods)]
+        scopes = sorted({(cell.profile, cell.task.track) for cell in asked})
+        methods, overall = {cell.method for cell in asked}, report.findings.overall
+        lines = [line for x in scopes for line in conclusion.ranking(overall.get(x), methods)]
         lines += conclusion.causes(summary, conclusion.HEIGHT - len(lines) - 3)
     _print_lines([*lines, *conclusion.tally(summary), conclusion.whereabouts(summary.folder)])
 
@@ -48,21 +47,18 @@ def print_summary(summary: Summary) -> None:
 
 
 def print_report(report: Report, folder: Path) -> None:
-    rankings = {(overall.profile, overall.track): overall for overall in report.result.overall}
-    datasets: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for cell in (scored.cell for scored in report.result.cells):
-        datasets[cell.profile, cell.task.track].add(cell.dataset)
-    for scope in sorted(datasets):
-        if len(datasets[scope]) <= FEW_DATASETS:
-            _print_boards(board for board in report.boards if board.scope == scope)
+    for scope in report.findings.scopes:
+        if scope["dataset"].nunique() <= FEW_DATASETS:
+            _print_boards(scope, report)
         else:
-            _print_lines(conclusion.ranking(rankings.get(scope)))
+            _print_lines(
+                conclusion.ranking(report.findings.overall.get(tuple(scope.iloc[0][SCOPE])))
+            )
     print(conclusion.whereabouts(folder))
 
 
 def print_import(imported: Imported, folder: Path) -> None:
-    place = imported.cell.profile, imported.cell.task, imported.cell.dataset
-    _print_boards(b for b in imported.report.boards if (b.profile, b.task, b.dataset) == place)
+    _print_boards(_boards_of([imported.cell], imported.report), imported.report)
     print(conclusion.whereabouts(folder))
 
 
@@ -70,16 +66,21 @@ def print_table(table: TextTable) -> None:
     print(printable(f"{table.title}\n{layout(table)}"), end="\n\n")
 
 
-def print_comparison(found: Comparison) -> None:
-    table = comparison_table(found)
+def print_comparison(methods: tuple[str, str], pairs: pd.DataFrame, left_out: pd.DataFrame) -> None:
+    table = comparison_table(methods, pairs, left_out)
     print_table(table)
     _print_lines(table.notes)
 
 
-def _print_boards(boards: Iterable[Board]) -> None:
+def _boards_of(cells: Iterable[Cell], report: Report) -> pd.DataFrame:
+    results, places = report.findings.results, {(x.profile, x.task, x.dataset) for x in cells}
+    return results[pd.MultiIndex.from_frame(results[["profile", "task", "dataset"]]).isin(places)]
+
+
+def _print_boards(results: pd.DataFrame, report: Report) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else UNLIMITED_WIDTH
-    for board in boards:
-        print(render_board(board_text(board), width), end="\n\n")
+    for board in split(results, *SCOPE, "board"):
+        print(render_board(board_text(board, report.findings.metrics), width), end="\n\n")
 
 
 def _print_lines(lines: Iterable[str]) -> None:

@@ -1,7 +1,6 @@
 """``leaderboard``."""
 
 import json
-import math
 import textwrap
 from typing import Annotated
 
@@ -29,40 +28,26 @@ def leaderboard(
 ) -> None:
     """Print the published ranking. It needs no data, network or clone."""
     from mvbench.cli import display
-    from mvbench.reports.verdict import coverage, in_words, membership, with_meetings
+    from mvbench.evaluation.standings import against_leader
+    from mvbench.reports.rankings import ranking_records, ranking_table
+    from mvbench.reports.verdict import coverage, in_words, omissions
     from mvbench.workflows.published import published_ranking
 
     published = published_ranking(collection, plugins or (), metric, setting, track)
-    overall = published.ranking.overall
-    if not as_json:
-        table = with_meetings(published.ranking)
-        verdict = " ".join(in_words(published.ranking, published.catalogue))
-        print(textwrap.fill(verdict, 100, break_on_hyphens=False), end="\n\n")
-        display.print_table(table)
-        print(*table.notes, coverage(published.ranking), sep="\n")
-        print(*membership(overall, published.catalogue), sep="\n")
-        print(
-            f"The runs are of {published.releases}. Cite it as board version {published.version}."
-        )
+    ranking, catalogue = published.ranking, published.catalogue
+    if as_json:
+        rows = [row | {"board_version": published.version} for row in ranking_records(ranking)]
+        print(json.dumps(rows, indent=2))
         return
-    rows = [
-        {
-            "method": rated.method,
-            "rating": rated.rating,
-            "rating_low": None if math.isnan(rated.low) else rated.low,
-            "rating_high": None if math.isnan(rated.high) else rated.high,
-            f"mean_{overall.metric}": rated.mean_score,
-            "mean_rank": rated.mean_rank,
-            "wins": rated.wins,
-            "n_datasets": len(overall.datasets),
-            "n_imputed": rated.n_imputed,
-            "n_failed": rated.n_failed,
-            "n_not_run": rated.n_not_run,
-            "mostly_imputed": rated.mostly_imputed,
-            "place": rated.place,
-            "marks": sorted(rated.marks),
-            "board_version": published.version,
-        }
-        for rated in overall.rated
-    ]
-    print(json.dumps(rows, indent=2))
+    table = ranking_table(ranking, meetings := against_leader(ranking))
+    verdict = " ".join(in_words(ranking, meetings, catalogue))
+    print(textwrap.fill(verdict, 100, break_on_hyphens=False), end="\n\n")
+    display.print_table(table)
+    print(
+        *table.notes,
+        coverage(ranking),
+        f"Of the collection {ranking.collection}: {', '.join(ranking.datasets)}.",
+        *omissions(ranking, published.results, catalogue),
+        f"The runs are of {published.releases}. Cite it as board version {published.version}.",
+        sep="\n",
+    )

@@ -34,8 +34,8 @@ def report(
         folder, plugins or (), workflows.Display(rank_variants, no_published, metric), force
     )
     display.print_report(written, folder)
-    if strict and (written.result.displaced or written.result.n_left_out):
-        for line in written.result.displaced:
+    if strict and (written.displaced or written.n_left_out):
+        for line in written.displaced:
             logging.getLogger("mvbench").warning(line)
         raise typer.Exit(1)
 
@@ -60,14 +60,18 @@ def compare(
 
     choices: dict[str, Any] = {"profile": profile, "metric": metric, "protocol": protocol}
     choices |= {"no_published": no_published, "track": track or Settings.track}
-    folder = _folder(out, profile)
-    found = workflows.compare_methods((first, second), folder, plugins=plugins or (), **choices)
-    display.print_comparison(found)
-    if strict and found.outdated:
-        for method, dataset in found.outdated:
-            logging.getLogger("mvbench").warning(
-                f"{method} on {dataset} is outdated. Run it again."
-            )
+    folder, methods = _folder(out, profile), (first, second)
+    pairs, left_out = workflows.compare_methods(methods, folder, plugins=plugins or (), **choices)
+    display.print_comparison(methods, pairs, left_out)
+    outdated = [
+        f"{method} on {dataset} is outdated. Run it again."
+        for side, method in zip(("first", "second"), methods, strict=True)
+        for dataset, marks in zip(pairs["dataset"][:-1], pairs[f"{side} marks"], strict=False)
+        if "outdated" in marks
+    ]
+    if strict and outdated:
+        for line in outdated:
+            logging.getLogger("mvbench").warning(line)
         raise typer.Exit(1)
 
 

@@ -1,1 +1,1 @@
-"""Scores, ranks and tests, as typed numeric tables. Nothing here formats them."""
+"""Scores as one data frame, and the ranks and tests that follow from it. Nothing here formats."""

@@ -12,6 +12,8 @@ Mark: TypeAlias = (
     records.Mark | Literal["split", "few seeds", "published", "outdated", "unweighted"]
 )
 Marks: TypeAlias = frozenset[Mark]
+#: The marks by which a dataset had a say in a row's setting.
+SEEN: Marks = frozenset(["developed", "tuned", "tuned here"])
 
 
 def marks_of(scored: ScoredCell) -> Marks:

@@ -3,16 +3,18 @@
 import hashlib
 import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import groupby
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
 from mvbench.errors import InputError, one_line
 from mvbench.evaluation.cells import DataFacts, Gap, Origin, ScoredCell, SeedScores, SettingScores
-from mvbench.interfaces.metric import Metric
+from mvbench.interfaces.metric import Metric, TableMetric
+from mvbench.numerics.contingency import Contingency
 from mvbench.provenance.fingerprint import code_hash, digest, plain
 from mvbench.selection.registry import Registry
 from mvbench.store.records import DatasetRecord, RunRecord
@@ -29,8 +31,6 @@ class Scorer:
     def __init__(self, metrics: Iterable[Metric]) -> None:
         self.metrics = sorted(metrics, key=lambda metric: not metric.ranks)
         self._broken: set[str] = set()
-        #: Whether every score was finite. One that is not is computed again each time.
-        self.complete = True
         library = version("scikit-learn")
         #: For each metric, a hash of all that decides its scores.
         self.keys = [
@@ -55,15 +55,14 @@ class Scorer:
         if truth.dtype.kind == "i" and not (known := truth >= 0).all():
             truth, predicted = truth[known], predicted[known]
         pair, scores = _fingerprint(truth, predicted), {}
+        table = cache(partial(Contingency.of, truth, predicted))
         for metric, key in zip(self.metrics, self.keys, strict=True):
             used = self.used[key]
             value = self.earlier[key].get(pair) if key in self.earlier else None
             if value is None:
-                value = used[pair] if pair in used else self._score(metric, truth, predicted)
+                value = used[pair] if pair in used else self._score(metric, truth, predicted, table)
             if math.isfinite(value):
                 used[pair] = value
-            else:
-                self.complete = False
             scores[metric.name] = value
         return scores
 
@@ -160,11 +159,20 @@ class Scorer:
             fit_seconds=record.outcome.fit_seconds,
         )
 
-    def _score(self, metric: Metric, truth: np.ndarray, predicted: np.ndarray) -> float:
+    def _score(
+        self,
+        metric: Metric,
+        truth: np.ndarray,
+        predicted: np.ndarray,
+        table: Callable[[], Contingency],
+    ) -> float:
         try:
-            # Copies, which a metric may alter, and wide enough for its arithmetic.
-            score = float(metric.score(truth.astype(np.int64), predicted.astype(np.int64)))
-            return round(score, DECIMALS) + 0.0
+            if type(metric).score is TableMetric.score:
+                score = cast(TableMetric, metric).score_table(table())
+            else:
+                # Copies, which a metric may alter, and wide enough for its arithmetic.
+                score = metric.score(truth.astype(np.int64), predicted.astype(np.int64))
+            return round(float(score), DECIMALS) + 0.0
         except Exception as error:
             if metric.name not in self._broken:
                 self._broken.add(metric.name)

@@ -4,8 +4,8 @@ SciPy's statistics are slow to import, so each test loads them when it is made.
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,29 +17,7 @@ MIN_DATASETS = 5
 MIN_METHODS = 3
 
 
-@dataclass(frozen=True)
-class Friedman:
-    p_value: float
-    #: Average ranks that are further apart than this differ by Nemenyi's test.
-    critical_difference: float
-
-    @property
-    def significant(self) -> bool:
-        return self.p_value < ALPHA
-
-
-@dataclass(frozen=True)
-class Difference:
-    """A mean paired difference with its t interval, which is NaN for too few pairs."""
-
-    pairs: int
-    mean: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     """How often the first of two methods is better, equal and worse, with Wilcoxon's p-value."""
 
     wins: int
@@ -48,46 +26,47 @@ class Tally:
     p_value: float
 
 
-def friedman(ranks: pd.DataFrame) -> Friedman | None:
-    """Do the methods, which are the rows, differ at all? None if that cannot be tested."""
-    n_methods, n_datasets = ranks.shape
-    if n_methods < MIN_METHODS or n_datasets < MIN_DATASETS:
+def friedman(ranks: pd.DataFrame) -> float | None:
+    """The p-value that the methods, which are the rows, differ. None if that cannot be tested."""
+    if len(ranks) < MIN_METHODS or len(ranks.columns) < MIN_DATASETS:
         return None
     from scipy import stats
 
     all_tied = (ranks.nunique() == 1).all()
-    p_value = 1.0 if all_tied else stats.friedmanchisquare(*ranks.to_numpy()).pvalue
-    spread = np.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets))
-    return Friedman(p_value, stats.studentized_range.isf(ALPHA, n_methods, np.inf) * spread)
+    return 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.to_numpy()).pvalue)
 
 
-def nemenyi(ranks: pd.DataFrame, test: Friedman) -> pd.DataFrame:
-    """For each pair of methods, whether they differ."""
-    average = ranks.mean(axis=1).to_numpy()
-    apart = abs(average[:, None] - average) > test.critical_difference
-    return pd.DataFrame(apart, ranks.index, ranks.index)
-
-
-def like_the_best(best: Sequence[float], others: Mapping[str, Sequence[float]]) -> dict[str, bool]:
-    """Whether Welch's test over seeds, with Holm's correction, fails to tell each from the best.
-
-    A method with too few seeds is left out.
-    """
-    tested = {name: s for name, s in others.items() if min(len(s), len(best)) >= MIN_SEEDS}
-    if not tested:
-        return {}
+@cache
+def critical_difference(n_methods: int, n_datasets: int) -> float:
+    """Average ranks that are further apart than this differ by Nemenyi's test."""
     from scipy import stats
 
-    # From a common origin, equal values have no rounding error that could pass for variance.
-    shifted = (np.subtract(scores, best[0]) for scores in (best, *tested.values()))
-    summaries = np.array([(x.mean(), x.std(ddof=1), len(x)) for x in shifted])
+    spread = np.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets))
+    return float(stats.studentized_range.isf(ALPHA, n_methods, np.inf) * spread)
+
+
+def verdicts(chosen: pd.Series, others: pd.DataFrame) -> pd.Series:
+    """Whether each other ``score`` is "higher", "lower", "alike" or "untested".
+
+    That is by Welch's test over the seeds, with Holm's correction.
+    """
+    found = pd.Series("untested", others.index)
+    enough = chosen["seeds"] >= MIN_SEEDS and pd.notna(chosen["score"])
+    if (tested := others[(others["seeds"] >= MIN_SEEDS) & enough]).empty:
+        return found
+    from scipy import stats
+
+    # The rounding error of equal means must not pass for a difference.
+    gaps = (tested["score"].to_numpy() - chosen["score"]).round(12)
+    spreads = tested["sd"].to_numpy(), tested["seeds"].to_numpy()
     # Deterministic methods have no variance: unequal ones give 0, and equal ones NaN.
     with np.errstate(all="ignore"):
         p_values = stats.ttest_ind_from_stats(
-            *summaries[0], *summaries[1:].T, equal_var=False
+            gaps, *spreads, 0, chosen["sd"], chosen["seeds"], equal_var=False
         ).pvalue
     differs = holm(np.nan_to_num(p_values, nan=1))
-    return dict(zip(tested, (~differs).tolist(), strict=True))
+    found[tested.index] = np.where(differs, np.where(gaps > 0, "higher", "lower"), "alike")
+    return found
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -100,26 +79,24 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.logical_and.accumulate(passes)[np.argsort(order)]
 
 
-def tally(advantages: Sequence[float]) -> Tally:
+def tally(advantages: np.ndarray) -> Tally:
     """Wilcoxon's signed-rank test is two-sided, and leaves the ties out."""
     # Means of the same scores, added in another order, must tie.
     gaps, p_value = np.round(advantages, 11), 1.0
     if gaps.any():
         from scipy import stats
 
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             p_value = float(stats.wilcoxon(gaps[gaps != 0]).pvalue)
     return Tally(int((gaps > 0).sum()), int((gaps == 0).sum()), int((gaps < 0).sum()), p_value)
 
 
-def paired(differences: Sequence[float]) -> Difference:
-    count, mean = len(differences), float(np.mean(differences))
-    if count < MIN_SEEDS:
-        return Difference(count, mean, np.nan, np.nan)
+def interval(differences: np.ndarray) -> tuple[float, float]:
+    """Student's, of the mean of paired differences. It is NaN for too few pairs."""
+    if len(differences) < MIN_SEEDS:
+        return np.nan, np.nan
     from scipy import stats
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         low, high = stats.ttest_1samp(differences, 0).confidence_interval(1 - ALPHA)
-    return Difference(count, mean, float(low), float(high))
+    return float(low), float(high)

@@ -1,7 +1,6 @@
 """From a method's trials to its tuned setting, and to the four figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,42 +9,28 @@ from mvbench.evaluation.scoring import DECIMALS, Scorer
 from mvbench.store.records import DatasetRecord, RunRecord
 from mvbench.study import Tuning
 
+#: Trials are kept off the boards as a study's runs are, under this name.
+STUDY = "tuning"
 METRIC = "ami"
 #: Of the judges, this one recovers the most on the tuning datasets; see ``docs/tuning.md``.
 LABEL_FREE = "silhouette"
-
-
-@dataclass(frozen=True)
-class TrialScore:
-    """A row of ``tuning.csv``."""
-
-    method: str
-    trial: int
-    params: str
-    dataset: str
-    metric: str
-    value: float
-    status: str
-
-
-TUNING_COLUMNS = [field.name for field in fields(TrialScore)]
+#: Of ``tuning.csv``.
+TUNING_COLUMNS = ["method", "trial", "params", "dataset", "metric", "value", "status"]
 
 
 def trial_scores(
     records: Sequence[RunRecord], datasets: Mapping[str, DatasetRecord], scorer: Scorer
 ) -> pd.DataFrame:
     """A trial that gave no labels scores as one cluster for all."""
-
-    def rows() -> Iterator[TrialScore]:
-        for run in sorted(records, key=lambda r: (r.cell.method, r.setting, r.cell.dataset)):
-            if dataset := datasets.get(run.configuration.data):
-                labels = run.outcome.labels
-                answer = np.zeros_like(dataset.labels) if labels is None else labels
-                place = run.cell.method, run.setting, run.setting_label, run.cell.dataset
-                for metric, value in scorer.scores(dataset.labels, answer).items():
-                    yield TrialScore(*place, metric, value, run.outcome.status)
-
-    return pd.DataFrame(map(astuple, rows()), columns=TUNING_COLUMNS)
+    rows = []
+    for run in sorted(records, key=lambda r: (r.cell.method, r.setting, r.cell.dataset)):
+        if dataset := datasets.get(run.configuration.data):
+            labels = run.outcome.labels
+            answer = np.zeros_like(dataset.labels) if labels is None else labels
+            place = run.cell.method, run.setting, run.setting_label, run.cell.dataset
+            scores = scorer.scores(dataset.labels, answer)
+            rows += [(*place, *score, run.outcome.status) for score in scores.items()]
+    return pd.DataFrame(rows, columns=TUNING_COLUMNS)
 
 
 def tuning_of(scores: pd.DataFrame, picks: Mapping[str, Mapping[str, int]]) -> Tuning:

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from mvbench.numerics.contingency import Contingency
+
 
 class Metric(ABC):
     """Scores a clustering against the true classes."""
@@ -21,3 +23,14 @@ class Metric(ABC):
     @abstractmethod
     def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
         """Return the score as a fraction; both arguments hold one integer per sample."""
+
+
+class TableMetric(Metric):
+    """One that follows from the table of classes against clusters, which all such metrics share."""
+
+    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
+        return self.score_table(Contingency.of(truth, predicted))
+
+    @abstractmethod
+    def score_table(self, table: Contingency) -> float:
+        """Return the score as a fraction."""

@@ -1,81 +1,55 @@
 """The files below ``report/``: pages, figures, and tables for papers."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from mvbench.evaluation.cells import PROTOCOLS
+import pandas as pd
+
 from mvbench.provenance.fingerprint import digest
 from mvbench.reports.latex import render_latex
-from mvbench.reports.markdown import escape, render_table
+from mvbench.reports.markdown import render_markdown
 from mvbench.reports.text_table import TextTable, printable
-from mvbench.settings import COMPLETE
-from mvbench.store.files import file_name
 
 _DRAWING = digest(Path(__file__).with_name("figures.py").read_text(encoding="utf-8"))
 
 
-def stem(profile: str, track: str, label: str) -> str:
-    """A file name that no other label has, in any track."""
-    name = file_name(label)
-    if track != COMPLETE.track:
-        return f"{file_name(profile)}-{file_name(track)}-{name}-{digest(track, label)[:6]}"
-    return f"{file_name(profile)}-{name}" + f"-{digest(label)[:6]}" * (name != label)
-
-
-def board_files(profile: str, track: str, board: str) -> list[str]:
-    """The paths of a board's page, tables and charts, from the folder."""
-    name = stem(profile, track, board)
-    forms = ("tables/{}.tex", "tables/{}.md", "tables/{}.csv", "figures/{}.svg")
-    exhibits = [form.format(f"{name}.{protocol}") for form in forms for protocol in PROTOCOLS]
-    return [f"report/{file}" for file in (f"{name}.html", *exhibits)]
-
-
 class Assets:
-    """Each method adds its files, and returns their path from ``report/``."""
+    """Each method adds its files, and returns their path from ``report/`` less the extension."""
 
     def __init__(self, out: Path) -> None:
-        self.folder = out / "report"
+        self.out = out
         #: By their paths from ``out``.
-        self.files: dict[str, str] = {}
+        self.files: dict[str, str | bytes] = {}
 
-    def page(self, name: str, text: str) -> None:
-        self.files[f"report/{name}"] = text
-
-    def table(self, name: str, printed: TextTable, csv: str) -> str:
-        """The path lacks the extension: .tex, .md or .csv."""
-        notes = map(escape, printed.notes)
-        forms = {
-            "tex": render_latex(printed),
-            "md": "\n\n".join([escape(printed.title), render_table(printed), *notes]) + "\n",
-            "csv": csv,
-        }
-        for extension, content in forms.items():
-            self.files[f"report/tables/{name}.{extension}"] = content
+    def table(self, name: str, table: TextTable, csv: str) -> str:
+        forms = {"tex": render_latex(table, name), "md": f"{render_markdown(table)}\n", "csv": csv}
+        self.files |= {f"report/tables/{name}.{form}": text for form, text in forms.items()}
         return f"tables/{name}"
 
-    def chart(self, name: str, svg: str) -> str:
-        self.files[f"report/figures/{name}.svg"] = svg
-        return f"figures/{name}.svg"
+    def figure(self, name: str, kind: str, points: pd.DataFrame, texts: Sequence[str]) -> str:
+        """``texts`` are the title, the axes' labels, and the notes.
 
-    def figure(self, name: str, kind: str, title: str, notes: Sequence[str], *content: Any) -> str:
-        """matplotlib is slow, so a file that ends in the hash of its content and itself is kept."""
+        matplotlib is slow, so an SVG that ends in the hash of its content, of its PDF and of itself
+        is kept.
+        """
+        path = f"report/figures/{name}"
 
-        def sealed(svg: str) -> str:
-            return f"{svg}<!-- {digest(_DRAWING, kind, title, notes, _rounded(content), svg)} -->\n"
+        def sealed(svg: str, pdf: bytes) -> dict[str, str | bytes]:
+            # The last digits differ between processors, and do not show.
+            content = points.to_csv(float_format="%.8g"), hashlib.sha256(pdf).hexdigest()
+            seal = f"<!-- {digest(_DRAWING, kind, texts, content, svg)} -->\n"
+            return {f"{path}.svg": svg + seal, f"{path}.pdf": pdf}
 
         with suppress(OSError, ValueError):
-            earlier = (self.folder / "figures" / f"{name}.svg").read_bytes().decode()
-            if earlier == sealed(earlier.rpartition("<!-- ")[0]):
-                return self.chart(name, earlier)
+            svg, pdf = ((self.out / f"{path}.{form}").read_bytes() for form in ("svg", "pdf"))
+            earlier = sealed(svg.decode().rpartition("<!-- ")[0], pdf)
+            if earlier[f"{path}.svg"] == svg.decode():
+                self.files |= earlier
+                return f"figures/{name}"
         from mvbench.reports import figures
 
-        return self.chart(name, sealed(printable(figures.svg(kind, title, notes, *content))))
-
-
-def _rounded(content: Any) -> Any:
-    """The last digits differ between processors, and do not show."""
-    if isinstance(content, list | tuple):
-        return [_rounded(item) for item in content]
-    return round(content, 8) if isinstance(content, float) else content
+        svg, pdf = figures.draw(kind, points, *texts)
+        self.files |= sealed(printable(svg.decode()), pdf)
+        return f"figures/{name}"

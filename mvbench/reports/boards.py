@@ -1,162 +1,210 @@
-"""A board as tables of text, whatever they are then printed on."""
+"""One board's results as tables and sentences, whatever they are then printed on."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mvbench.evaluation.boards import Board
-from mvbench.evaluation.cells import DataFacts
-from mvbench.evaluation.rows import Row
-from mvbench.reports.marks import OF_ORIGIN, beside_seeds, legend, marked
-from mvbench.reports.quantities import duration, percent, scores, span
-from mvbench.reports.text_table import TextTable
-from mvbench.settings import COMPLETE, PROFILES, TRACKS
+import pandas as pd
 
-EXPLANATION = (
-    "Scores are percentages, as means over seeds; ± is their standard deviation. Blind scores are "
-    "those of the one answer that a method commits to, and decide the ranking. Oracle scores are, "
-    "per metric, the best among that answer and the method's other candidates, picked with the "
-    "labels."
-)
+from mvbench.evaluation import significance
+from mvbench.evaluation.cells import DataFacts, Protocol
+from mvbench.evaluation.frame import each, metrics_of, scored_by
+from mvbench.evaluation.standings import board_order
+from mvbench.evaluation.sweeps import settings_of
+from mvbench.interfaces.metric import Metric
+from mvbench.reports import columns
+from mvbench.reports.marks import COUNTED, legend, marked
+from mvbench.reports.quantities import caption_of, percent, scope_of, span
+from mvbench.reports.text_table import TextTable
+
 VARIANTS = (
     "A row with parameters beside another of its method is unranked; --rank-variants ranks it."
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BoardText:
     title: str
     caption: str
     #: Empty when there is no data.
     summary: str
     credit: str
-    #: Both have the board's rows, in their order.
+    metrics: Sequence[Metric]
+    #: The results that have scores, in the order of both tables.
+    ranked: pd.DataFrame
     blind: TextTable
     oracle: TextTable
     sweeps: Sequence[TextTable]
     provenance: TextTable
+    #: Why cells are empty, and the runs' remarks.
     notes: Sequence[str]
     not_run: Sequence[str]
 
 
-def scope_of(profile: str, track: str) -> str:
-    return f"{profile} profile" + f", {track} track" * (track != COMPLETE.track)
-
-
-def title_of(board: Board) -> str:
-    return f"{board.name} ({scope_of(*board.scope)})"
-
-
-def caption_of(profile: str, track: str = COMPLETE.track) -> str:
-    own = PROFILES[profile].caption if profile in PROFILES else ""
-    return f"{own} {TRACKS.get(track, '')}".strip()
-
-
-def name_of(row: Row) -> str:
-    return marked(row.method, beside_seeds(row.marks))
-
-
-def board_text(board: Board) -> BoardText:
-    metrics, removal = board.metrics, _removal(board)
-    hardware = dict.fromkeys(row.timing.hardware for row in board.rows if not row.scored.imported)
-    tags = {name: f" (H{i})" for i, name in enumerate(hardware, 1) if len(hardware) > 1}
-    machines = [f"Times with{tag} are from {name}" for name, tag in tags.items()]
-    signs = legend(beside_seeds(row.marks) for row in board.rows)
-    variants = [VARIANTS] * any(row.standing == "variant" for row in board.rows)
-    blind, oracle = [], []
-    for row in board.rows:
-        ran, planned = row.blind.n_seeds, row.scored.n_planned_seeds
-        name, seeds = name_of(row), str(ran) if ran == planned else f"{ran} of {planned}"
-        time = duration(row.timing.seconds) + tags.get(row.timing.hardware, "")
-        rank = str(row.rank or "–")
-        blind.append([rank, name, *scores(row.blind), span(*row.n_clusters), seeds, time])
-        oracle.append([name, *scores(row.oracle), seeds, span(*row.n_candidates)])
+def board_text(board: pd.DataFrame, metrics: Sequence[Metric]) -> BoardText:
+    first = board.iloc[0]
+    data, scope = first["data"], scope_of(first["profile"], first["track"])
+    metrics = metrics_of(first["track"], metrics)
+    ranked = board_order(board, metrics[0])
+    rows = columns.distinct(ranked)
+    listed, removal = list(each(rows)), _removal(ranked)
+    names = "method", [columns.name_entry(row.profile, row) for row in listed]
+    seeds = "seeds", [_of(row.seeds, row.cell.n_planned_seeds) for row in listed]
+    times, machines = columns.time_column(rows)
+    notes = [*removal, *legend(rows, but=COUNTED)]
+    absent = board[(board["state"] == "not run") & ~board["present"] & ~board["variant"]]
     return BoardText(
-        title=title_of(board),
-        caption=caption_of(*board.scope),
-        summary=" ".join([_summary(board.data), *removal]) if board.data else "",
-        credit=_credit(board.data) if board.data else "",
-        blind=TextTable(
-            "Blind",
-            ["#", "method", *metrics, "clusters", "seeds", "fit time"],
-            blind,
-            notes=[*removal, *signs, *variants, *machines],
+        title=f"{first['board']} ({scope})",
+        caption=caption_of(first["profile"], first["track"]),
+        summary=_summary(data) if data else "",
+        credit=f"{data.credit and f'{data.credit}.'} {data.terms}".strip() if data else "",
+        metrics=metrics,
+        ranked=ranked,
+        blind=TextTable.of(
+            f"{first['board']}: blind scores in percent ({scope})",
+            columns.place_column(rows["place"]),
+            names,
+            *columns.score_columns(rows, metrics),
+            ("clusters", [span(row.fewest_clusters, row.most_clusters) for row in listed]),
+            seeds,
+            times,
+            notes=[*notes, *[VARIANTS] * any(row.variant for row in listed), *machines],
         ),
-        oracle=TextTable(
-            "Oracle", ["method", *metrics, "seeds", "candidates"], oracle, notes=removal + signs
+        oracle=TextTable.of(
+            f"{first['board']}: oracle scores in percent ({scope})",
+            names,
+            *columns.score_columns(rows, metrics, "oracle"),
+            seeds,
+            ("candidates", [span(row.fewest_candidates, row.most_candidates) for row in listed]),
+            notes=notes,
         ),
-        sweeps=[_sweep(row, metrics) for row in board.rows if row.settings],
-        provenance=_provenance(board.rows),
-        notes=[*signs, *variants, *_notes(board), *machines],
-        not_run=board.not_run,
+        sweeps=[_sweep(rows.loc[row.Index], metrics) for row in listed if row.cell.sweep],
+        provenance=_provenance(ranked),
+        notes=_notes(board),
+        not_run=absent["method"].tolist(),
     )
 
 
-def _summary(data: DataFacts) -> str:
-    n = data.n_samples
-    rows = f"{n:,}" if n == data.n_rows else f"{n:,} of {data.n_rows:,}"
-    widths = " + ".join(map(str, data.view_dims))
-    return " ".join([f"{rows} samples, {widths} features, {data.n_classes} classes.", *data.notes])
+def board_csv(text: BoardText, protocol: Protocol) -> str:
+    rows = text.ranked[text.ranked["state"] != "other data"].reset_index(drop=True)
+    shared = rows.filter(regex="^(method|seeds|marks|dataset|profile|task|track|.*_clusters)$")
+    table = shared.loc[shared.index.repeat(len(text.metrics))].reset_index(drop=True)
+    names = [metric.name for metric in text.metrics]
+    for column, part in (("mean", ""), ("sd", " sd")):
+        table[column] = rows[[f"{protocol} {name}{part}" for name in names]].to_numpy().ravel()
+    return columns.csv_of(
+        table.assign(metric=names * len(rows), protocol=protocol),
+        *("method", "metric", "mean", "sd", "seeds", "marks", "dataset", "profile", "protocol"),
+        *columns.task_headers(rows, "fewest clusters", "most clusters"),
+    )
 
 
-def _removal(board: Board) -> list[str]:
-    if not (board.task.convention and board.comparable):
+def lead_in_words(text: BoardText) -> list[str]:
+    """Who cannot be told from the best. Empty unless two ranked rows have a score."""
+    metric, rows = text.metrics[0], columns.distinct(text.ranked).dropna(subset="place")
+    if len(rows) < 2:
         return []
+    best, others = rows.iloc[0], scored_by(rows.iloc[1:], metric)
+    leader, verdicts = marked(best["label"], best["marks"]), significance.verdicts(best, others)
+    gaps = 100 * (best["merit"] - others["merit"])
+    names = pd.Series([*map(marked, others["label"], others["marks"])], others.index)
+    alike, untested = verdicts == "alike", verdicts == "untested"
+    if untested.all():
+        need = significance.MIN_SEEDS
+        sentences = [
+            f"Too few seeds to tell any method from the best: a test needs {need} of both."
+        ]
+    else:
+        behind = map("{} ({:.1f} points behind)".format, names[alike], gaps[alike])
+        sentences = [
+            f"In {metric.name}, the seeds are too few or too scattered to tell these from the "
+            f"best, {leader}: {', '.join(behind)}."
+            if alike.any()
+            else f"In {metric.name}, {leader} is ahead of every method that could be tested, by "
+            f"{gaps[~untested].min():.2f} points or more.",
+            "That is Welch's test at 5% with Holm's correction. It sees the variation between "
+            "seeds, not between samples of the data.",
+            f"Too few seeds to test: {', '.join(names[untested])}." * bool(untested.any()),
+        ]
+    if "split" in best["marks"] and not metric.adjusted:
+        sentences.append(
+            f"{leader} found more clusters than there are classes. Sort by a metric that is "
+            "adjusted for chance before you call it the best."
+        )
+    return sentences
+
+
+def samples_of(data: DataFacts) -> str:
+    return _of(data.n_samples, data.n_rows)
+
+
+def _of(part: int, whole: int) -> str:
+    return f"{part:,}" if part == whole else f"{part:,} of {whole:,}"
+
+
+def _summary(data: DataFacts) -> str:
+    widths = " + ".join(map(str, data.view_dims))
+    sizes = f"{samples_of(data)} samples, {widths} features, {data.n_classes} classes."
+    return " ".join([sizes, *data.notes])
+
+
+def _removal(ranked: pd.DataFrame) -> list[str]:
+    cells = ranked.loc[ranked["state"] != "other data", "cell"].tolist()
+    if not (cells and (task := cells[0].cell.task).convention):
+        return []
+    shares = {seed.seed: seed.removed for scored in cells for seed in scored.seeds}
     return [
-        f"The {board.task.convention} masks at rate {board.task.rate} removed "
-        f"{percent(board.removed)}% of the sample-view cells."
+        f"The {task.convention} masks at rate {task.rate} removed "
+        f"{percent(sum(shares.values()) / len(shares))}% of the sample-view cells."
     ]
 
 
-def _credit(data: DataFacts) -> str:
-    return " ".join(filter(None, [data.credit and f"{data.credit}.", data.terms]))
+def _sweep(row: pd.Series, metrics: Sequence[Metric]) -> TextTable:
+    settings = settings_of(row, metrics)
+    return TextTable.of(
+        f"Settings of {marked(row['label'], row['marks'])}, each blind; the first is its answer",
+        ("setting", settings["setting"]),
+        *columns.score_columns(settings, metrics),
+        ("seeds", map(str, settings["seeds"])),
+        text_columns=["setting"],
+    )
 
 
-def _sweep(row: Row, metrics: Sequence[str]) -> TextTable:
-    rows = [[label, *scores(found), str(found.n_seeds)] for label, found in row.settings.items()]
-    title = f"Settings of {name_of(row)}, each blind; the first is its answer"
-    return TextTable(title, ["setting", *metrics, "seeds"], rows, ["setting"])
-
-
-def _provenance(shown: Sequence[Row]) -> TextTable:
+def _provenance(ranked: pd.DataFrame) -> TextTable:
     rows = [
         [
-            marked(row.method, row.marks & OF_ORIGIN),
+            scored.cell.method,
             ", ".join(origin.versions),
-            row.scored.code[:8],
+            scored.code[:8],
             "unknown"
-            if row.scored.imported
+            if scored.imported
             else f"{origin.device}, {origin.precision}, threads: {origin.threads}",
             "; ".join(origin.hardware),
             origin.newest.date().isoformat(),
         ]
-        for row in shown
-        if (origin := row.scored.origin)
+        for scored in ranked["cell"]
+        if (origin := scored.origin)
     ]
     headers = ["method", "mvbench", "code", "run on", "hardware", "date"]
     return TextTable("Versions and hardware", headers, rows, headers)
 
 
-def _notes(board: Board) -> list[str]:
-    # One line per cause, with every method that it applies to.
+def _notes(board: pd.DataFrame) -> list[str]:
+    """One line per cause, with every method that it applies to."""
     causes: dict[str, dict[str, None]] = defaultdict(dict)
-    for scored in board.cells:
-        method = scored.cell.method
-        if board.states[method] == "other data":
+    rows = board.dropna(subset="cell")
+    for method, state, scored in zip(rows["method"], rows["state"], rows["cell"], strict=True):
+        if state == "other data":
             causes["unranked: it ran on another version of this data"][method] = None
         for gap in scored.gaps:
             setting = f" ({gap.setting})" if gap.setting and gap.broke else ""
             causes[f"{gap.status}: {gap.reason}"][method + setting] = None
         for remark in scored.remarks:
             causes[remark][method] = None
-    notes = []
-    for cause, methods in causes.items():
-        everyone = len(methods) == len(board.cells) > 1
-        notes.append(f"{'Every method' if everyone else ', '.join(methods)} – {cause}")
-    if (
-        board.rows
-        and board.task.track != "unknown-k"
-        and not any(scored.baseline for scored in board.cells)
-    ):
+    notes = [
+        f"{'Every method' if len(methods) == len(rows) > 1 else ', '.join(methods)} – {cause}"
+        for cause, methods in causes.items()
+    ]
+    if rows["seeds"].any() and not rows["baseline"].any() and rows["track"].iloc[0] != "unknown-k":
         notes.append("This board has no baseline yet: --baselines adds them.")
     return notes

@@ -1,90 +1,57 @@
 """Two methods side by side, for Python and for the terminal."""
 
 import math
-from collections import defaultdict
 
 import pandas as pd
 
-from mvbench.evaluation.comparison import Comparison, Pairing
-from mvbench.evaluation.significance import Difference
-from mvbench.reports.boards import scope_of
-from mvbench.reports.marks import legend, marked, signs
-from mvbench.reports.quantities import counted, percent
+from mvbench.reports.marks import COUNTED, legend_of, marked, signs
+from mvbench.reports.quantities import counted, percent, scope_of
 from mvbench.reports.text_table import TextTable
 from mvbench.settings import COMPLETE
 
-OVERALL = "all datasets"
+SIDES = ("first", "second")
 
 
-def comparison_frame(found: Comparison) -> pd.DataFrame:
-    rows = [
-        {
-            "dataset": dataset,
-            "first": pair.first,
-            "second": pair.second,
-            "pairs": pair.difference.pairs,
-            "difference": pair.difference.mean,
-            "low": pair.difference.low,
-            "high": pair.difference.high,
-            "first marks": signs(pair.first_marks),
-            "second marks": signs(pair.second_marks),
-        }
-        for dataset, pair in _pairings(found)
-    ]
-    table = pd.DataFrame(rows)
-    table = table.assign(profile=found.profile, protocol=found.protocol, metric=found.metric)
-    last = table.index[-1:]
-    for name in ("wins", "ties", "losses"):
-        table[name] = pd.Series(getattr(found.tally, name), last, dtype=float)
-    table["wilcoxon p"] = pd.Series(found.tally.p_value, last)
-    return table if found.track == COMPLETE.track else table.assign(track=found.track)
+def with_signs(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(**{f"{x} marks": [*map(signs, pairs[f"{x} marks"])] for x in SIDES})
 
 
-def comparison_table(found: Comparison) -> TextTable:
-    rows = [
-        [
-            dataset,
-            marked(percent(pair.first), pair.first_marks),
-            marked(percent(pair.second), pair.second_marks),
-            f"{100 * pair.difference.mean:+z.1f}",
-            _interval(pair.difference),
-            str(pair.difference.pairs),
-        ]
-        for dataset, pair in _pairings(found)
-    ]
-    tally = found.tally
-    notes = [
-        f"Over {counted(found.overall.difference.pairs, 'dataset')}, {found.methods[0]} wins "
-        f"{tally.wins}, ties {tally.ties} and loses {tally.losses}. Wilcoxon's signed-rank test "
-        f"gives p = {tally.p_value:.2g}.",
-        *left_out_lines(found),
-        *legend([found.overall.first_marks, found.overall.second_marks]),
-        "The pairs are seeds within a dataset, and datasets in the last row. The intervals are",
-        "Student's, each on its own: they are not corrected for their number.",
-    ]
-    scope = scope_of(found.profile, found.track)
-    title = f"{found.protocol.capitalize()} {found.metric} in percent ({scope})"
-    headers = ["dataset", *found.methods, "difference", "95% interval", "pairs"]
-    return TextTable(title, headers, rows, ["dataset"], notes)
+def comparison_table(
+    methods: tuple[str, str], pairs: pd.DataFrame, left_out: pd.DataFrame
+) -> TextTable:
+    last = pairs.iloc[-1]
+    sides = dict(zip(SIDES, methods, strict=True))
+    marks = {row: [x - COUNTED for x in pairs[f"{side} marks"]] for side, row in sides.items()}
+    scope = scope_of(last["profile"], last.get("track", COMPLETE.track))
+    return TextTable.of(
+        f"{last['protocol'].capitalize()} {last['metric']} in percent ({scope})",
+        ("dataset", pairs["dataset"]),
+        *((row, map(marked, map(percent, pairs[x]), marks[row])) for x, row in sides.items()),
+        ("difference", (f"{100 * difference:+z.1f}" for difference in pairs["difference"])),
+        ("95% interval", map(_interval, pairs["low"], pairs["high"])),
+        ("pairs", map(str, pairs["pairs"])),
+        text_columns=["dataset"],
+        notes=[
+            f"Over {counted(last['pairs'], 'dataset')}, {methods[0]} wins {last['wins']:.0f}, "
+            f"ties {last['ties']:.0f} and loses {last['losses']:.0f}. Wilcoxon's signed-rank test "
+            f"gives p = {last['wilcoxon p']:.2g}.",
+            *left_out_lines(left_out),
+            *legend_of(marks),
+            "The pairs are seeds within a dataset, and datasets in the last row. The intervals are",
+            "Student's, each on its own: they are not corrected for their number.",
+        ],
+    )
 
 
-def left_out_lines(found: Comparison) -> list[str]:
+def left_out_lines(left_out: pd.DataFrame) -> list[str]:
     """A method that fails on the hard datasets would otherwise seem to do well."""
-    boards = defaultdict(list)
-    for method, board, state in found.left_out:
-        boards[method, state].append(board)
     return [
-        f"Left out, since {method} has no score there ({state}): {'; '.join(names)}"
-        for (method, state), names in boards.items()
+        f"Left out, since {method} has no score there ({state}): {'; '.join(own['board'])}"
+        for (method, state), own in left_out.groupby(["method", "state"], sort=False)
     ]
 
 
-def _pairings(found: Comparison) -> list[tuple[str, Pairing]]:
-    return [*found.by_dataset.items(), (OVERALL, found.overall)]
-
-
-def _interval(difference: Difference) -> str:
-    low, high = difference.low, difference.high
+def _interval(low: float, high: float) -> str:
     if math.isnan(low):
         return "too few pairs"
     return "same in every pair" if high - low < 1e-9 else f"{100 * low:+z.1f} to {100 * high:+z.1f}"

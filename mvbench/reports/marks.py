@@ -1,51 +1,64 @@
-"""The signs that qualify a score. They go wherever the score goes, with their legend."""
+"""What qualifies a score goes wherever the score goes: as a sign with its legend, or in words."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
+
+import pandas as pd
 
 from mvbench.evaluation.marks import Mark, Marks, pool
 
-SIGNS: dict[Mark, tuple[str, str]] = {
-    "shortened": ("†", "shortened: less than the published size or schedule"),
-    "developed": ("‡", "its defaults were developed on this dataset"),
-    "tuned": ("§", "it has settings for this dataset"),
-    "tuned here": ("#", "its setting was tuned on this dataset; for a test dataset, on any such"),
-    "split": ("¶", "more clusters than classes, which flatters NMI and purity"),
-    "filled": ("~", "it cannot take a mask, and got the removed views filled with their means"),
-    "unweighted": (
-        "?",
-        "in release 0.2 that filling cost it the tf-idf of text views, so it scores too low on "
-        "text: part of our own method's lead on this track is that fault",
-    ),
-    "few seeds": ("*", "fewer seeds than the profile calls for"),
-    "published": ("°", "a published row, not run in this folder"),
-    "imported": ("^", "imported: predictions made elsewhere, by rules that mvbench cannot check"),
-    "outdated": ("!", "made by another version of the method's code, or another tuned setting"),
+SIGNS: dict[str, tuple[Marks, str]] = {
+    "†": (frozenset(["shortened"]), "shortened: less than the published size or schedule"),
+    "‡": (frozenset(["developed", "tuned"]), "its settings were developed on or for this dataset"),
+    "#": (frozenset(["tuned here"]), "tuned on this dataset; for a test dataset, on any such"),
+    "^": (frozenset(["imported"]), "imported: made elsewhere, by rules that mvbench cannot check"),
+    "!": (frozenset(["outdated"]), "made by another version of the method's code or tuned setting"),
 }
-#: They say where a row is from, and stay with its name even where the others would be clutter.
-OF_ORIGIN: Marks = frozenset(["published", "imported", "outdated"])
+WORDS: dict[Mark, str] = {
+    "published": "Published, and not run in this folder",
+    "split": "More clusters than classes, which flatters NMI and purity",
+    "filled": "Cannot take a mask, and got the removed views filled with their means",
+    "unweighted": "In release 0.2 that filling cost text views their tf-idf, and part of our own "
+    "method's lead on this track is that fault. Too low on text",
+    "few seeds": "Fewer seeds than the profile calls for",
+}
+#: For a table that has the number of seeds.
+COUNTED: Marks = frozenset(["few seeds"])
 
 
 @cache
 def signs(marks: Marks) -> str:
-    return "".join(sign for mark, (sign, _) in SIGNS.items() if mark in marks)
+    return "".join(sign for sign, (kinds, _) in SIGNS.items() if kinds & marks)
 
 
 def marked(text: str, marks: Marks) -> str:
-    return f"{text} {signs(marks)}" if marks else text
+    return f"{text} {signs(marks)}" if signs(marks) else text
 
 
-def beside_seeds(marks: Marks) -> Marks:
-    """The marks for a table that has the number of seeds."""
-    return marks - {"few seeds"}
+def legend(cells: pd.DataFrame, pooled: bool = False, but: Marks = frozenset()) -> list[str]:
+    """Of some results. With ``pooled``, a sign stands by a figure that is over several boards."""
+    ran, rows = cells[cells["seeds"] > 0], defaultdict(list)
+    for method, marks in zip(ran["method"].tolist(), ran["marks"], strict=True):
+        rows[method].append(marks - but)
+    return legend_of(rows, pooled)
 
 
-def legend(marks: Iterable[Marks]) -> list[str]:
-    used = pool(marks)
-    return [f"{sign} {meaning}" for mark, (sign, meaning) in SIGNS.items() if mark in used]
+def legend_of(rows: Mapping[str, Collection[Marks]], pooled: bool = False) -> list[str]:
+    """From each row's name and the marks of its cells."""
+    used = pool(map(pool, rows.values()))
+    lines = [f"{sign} {meaning}" for sign, (kinds, meaning) in SIGNS.items() if kinds & used]
+    lines += ["A sign holds for at least one of the datasets."] * (pooled and bool(lines))
+    for mark in (mark for mark in WORDS if mark in used):
+        holds = {row: {mark in marks for marks in own} for row, own in rows.items()}
+        partly = ", on some datasets or all" * ({True, False} in holds.values())
+        named = [row for row in rows if True in holds[row]]
+        lines.append(f"{WORDS[mark]}{partly}: {_listed(named, rows)}.")
+    return lines
 
 
-def pooled_legend(marks: Iterable[Marks]) -> list[str]:
-    """For figures that are over several datasets."""
-    lines = legend(marks)
-    return ["A mark holds for at least one of the datasets.", *lines] if lines else []
+def _listed(names: Collection[str], among: Iterable[str]) -> str:
+    others = [name for name in among if name not in names]
+    if len(names) <= max(len(others), 1):
+        return ", ".join(names)
+    return f"every row but {', '.join(others)}" if others else "every row"

@@ -1,56 +1,51 @@
-"""Filling the templates of pages and charts."""
+"""Filling the templates of pages, and tables as HTML."""
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias
+from html import escape
+from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from mvbench.reports.text_table import TextTable, printable
-
-#: Row and column → the markup that a page shows in place of that entry.
-Inserts: TypeAlias = dict[tuple[int, int], Markup]
+from mvbench.reports import addresses
+from mvbench.reports.text_table import Entry, TextTable
+from mvbench.selection.registry import summary_of
 
 
 def render_page(template: str, **context: Any) -> str:
     return TEMPLATES.get_template(f"{template}.html").render(**context)
 
 
-def render_svg(template: str, **context: Any) -> str:
-    # XML has no place for control characters.
-    return printable(TEMPLATES.get_template(f"{template}.svg").render(**context))
-
-
-def _table_rows(
-    table: TextTable, name: str, shades: Sequence[Sequence[float]], inserts: Inserts
-) -> Markup:
+def _table_rows(table: TextTable, shades: Sequence[Sequence[float]], root: str) -> Markup:
     """``shades`` colours the last columns. A template's loop would be several times slower."""
-    n_plain = len(table.headers) - (len(shades[0]) if shades else 0)
-    kinds = [
-        "text name" if header == name else "text" if header in table.text_columns else ""
-        for header in table.headers[:n_plain]
-    ]
-    rows = [
-        [*map(_cell, kinds, row), *map(_shaded_cell, own, row[n_plain:])]
-        for row, own in zip(table.rows, shades or [()] * len(table.rows), strict=True)
-    ]
-    for (row, column), markup in inserts.items():
-        rows[row][column] = f"{rows[row][column].partition('>')[0]}>{markup}</td>"
-    return Markup("\n".join(f"<tr>{''.join(cells)}</tr>" for cells in rows))
+    kinds = ["text" * (header in table.text_columns) for header in table.headers]
+    kinds[table.name_column] += " name"
+    lines = []
+    for row, own in zip(table.rows, shades or [()] * len(table.rows), strict=True):
+        n_plain = len(row) - len(own)
+        shaded = [Entry(str(x), shade=shade) for x, shade in zip(row[n_plain:], own, strict=True)]
+        cells = map(_cell, [*row[:n_plain], *shaded], kinds, [root] * len(row))
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return Markup("\n".join(lines))
 
 
 @lru_cache(maxsize=2**14)
-def _cell(kind: str, entry: str) -> str:
-    return f'<td class="{kind}">{escape(entry)}</td>' if kind else f"<td>{escape(entry)}</td>"
-
-
-def _shaded_cell(shade: float, entry: str) -> str:
-    if math.isnan(shade):
-        return f'<td class="empty">{escape(entry)}</td>'
-    score, _, marks = map(escape, entry.partition(" "))
-    return f'<td class="heat" style="--shade: {shade:.2f}">{score}<sup>{marks}</sup></td>'
+def _cell(entry: str | Entry, kind: str, root: str) -> str:
+    entry = Entry(entry) if isinstance(entry, str) else entry
+    text, style = escape(str(entry)), ""
+    if entry.link:
+        text = f'<a href="{root}report/{escape(entry.link)}">{text}</a>'
+    elif entry.cause:
+        kind, text = "empty", f"<details><summary>{text}</summary>{escape(entry.cause)}</details>"
+    elif entry.bar:
+        kind, style = "bar", "--low: {:.0%}; --high: {:.0%}".format(*entry.bar)
+    elif not math.isnan(entry.shade):
+        kind, style = "heat", f"--shade: {entry.shade:.2f}"
+        text = f"{escape(entry.text)}<sup>{entry.signs}</sup>"
+    attributes = f' class="{kind}"' * bool(kind) + f' style="{style}"' * bool(style)
+    return f"<td{attributes}>{text}</td>"
 
 
 TEMPLATES = jinja2.Environment(
@@ -63,3 +58,4 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters |= {"rows": _table_rows, "px": "{:.1f}".format}
+TEMPLATES.globals |= {"addresses": addresses, "summary_of": summary_of}

@@ -5,32 +5,24 @@ from pathlib import Path
 
 from mvbench.evaluation.cells import ScoredCell
 from mvbench.evaluation.findings import Findings
-from mvbench.evaluation.results import result_columns, result_rows, sweep_columns, sweep_rows
-from mvbench.reports.assets import board_files
-from mvbench.reports.boards import board_text
-from mvbench.reports.markdown import render_readme
+from mvbench.evaluation.results import results_table, sweeps_table
+from mvbench.reports.addresses import board_files
 from mvbench.reports.site import site_files
-from mvbench.reports.spreadsheet import rows_to_csv
+from mvbench.reports.spreadsheet import to_csv
 from mvbench.store.inherited import inherited
 from mvbench.store.outputs import Output
 from mvbench.store.records import RunRecord
 
 SWEEPS = "sweeps.csv"
-#: All that ``publish`` writes lies in these.
-WRITTEN = ("results.csv", SWEEPS, "README.md", "index.html", "report")
 
 
 def publish(
     out: Path, cells: Sequence[ScoredCell], findings: Findings, force: bool = False
 ) -> None:
-    texts = [board_text(board) for board in findings.boards]
-    files = {
-        "results.csv": rows_to_csv(result_columns(cells), result_rows(cells)),
-        "README.md": render_readme(findings, texts),
-    }
-    if rows := sweep_rows(cells):
-        files[SWEEPS] = rows_to_csv(sweep_columns(cells), rows)
-    _output(out, force).write(files | site_files(out, findings, texts))
+    files = site_files(out, findings) | {"results.csv": to_csv(results_table(cells))}
+    if len(sweeps := sweeps_table(cells)):
+        files[SWEEPS] = to_csv(sweeps)
+    _output(out, force).write(files)
 
 
 def spare_foreign_files(out: Path, planned: Iterable[RunRecord] = (), force: bool = False) -> None:

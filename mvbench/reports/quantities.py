@@ -1,21 +1,13 @@
-"""Numbers as they are printed."""
+"""Numbers, lists and scopes as they are printed."""
 
 import math
 from collections.abc import Collection
 
-from mvbench.evaluation.rows import Spread
+from mvbench.settings import COMPLETE, PROFILES, TRACKS
 
 
 def percent(fraction: float) -> str:
     return "–" if math.isnan(fraction) else f"{100 * fraction:z.1f}"
-
-
-def scores(spread: Spread) -> list[str]:
-    """Each metric's mean ± standard deviation, in percent; one seed has no deviation."""
-    return [
-        percent(mean) if math.isnan(deviation) else f"{100 * mean:z.1f} ± {100 * deviation:.1f}"
-        for mean, deviation in zip(spread.means, spread.deviations, strict=True)
-    ]
 
 
 def span(least: int, most: int) -> str:
@@ -31,9 +23,18 @@ def duration(seconds: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def seed_span(counts: Collection[int]) -> str:
     """As in "3–5 seeds"."""
     return f"{span(min(counts), max(counts))} seed{'s' * (max(counts) > 1)}"
+
+
+def scope_of(profile: str, track: str) -> str:
+    return f"{profile} profile" + f", {track} track" * (track != COMPLETE.track)
+
+
+def caption_of(profile: str, track: str = COMPLETE.track) -> str:
+    own = PROFILES[profile].caption if profile in PROFILES else ""
+    return f"{own} {TRACKS.get(track, '')}".strip()

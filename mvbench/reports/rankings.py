@@ -1,135 +1,260 @@
-"""What holds over several datasets, as text: the overall ranking, blocks, and oracle gains."""
+"""What holds over several boards, as tables: a ranking, its scores, and a block."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from mvbench.evaluation import significance
-from mvbench.evaluation.blocks import Block
-from mvbench.evaluation.gains import Gain
-from mvbench.evaluation.overall import Overall, Rated
-from mvbench.reports.boards import VARIANTS, scope_of
-from mvbench.reports.marks import legend, marked, pooled_legend
-from mvbench.reports.quantities import counted, percent
-from mvbench.reports.text_table import TextTable
+from mvbench.evaluation.frame import each, scored_by, taking_part
+from mvbench.evaluation.marks import pool
+from mvbench.evaluation.ranking import Ranking, has_setting
+from mvbench.evaluation.standings import fit_times
+from mvbench.interfaces.metric import Metric
+from mvbench.reports import columns
+from mvbench.reports.boards import VARIANTS
+from mvbench.reports.marks import legend, marked, signs
+from mvbench.reports.quantities import counted, percent, scope_of
+from mvbench.reports.text_table import Column, Entry, TextTable
 
 RATINGS = (
     "The ratings are Bradley and Terry's: every two methods meet once on each dataset, and 400 "
     "points are odds of 10 to 1. The intervals come from resampling the datasets."
 )
-GAIN_COLUMNS = ("method", "blind", "oracle", "gain", "largest gain", "most candidates", "datasets")
+ALIKE = "≈"
+PODIUM = ("first", "second", "third")
 
 
-def in_table_order(overall: Overall) -> list[Rated]:
-    return sorted(overall.rated, key=lambda rated: rated.mostly_imputed)
+def title_of(ranking: Ranking) -> str:
+    rows = f" of {ranking.setting} rows" * (ranking.setting != "both")
+    datasets = counted(len(ranking.datasets), f"{ranking.collection} dataset".strip())
+    scope = scope_of(ranking.profile, ranking.track)
+    return f"blind {ranking.metric.name}{rows} on {datasets} ({scope})"
 
 
-def overall_name(rated: Rated) -> str:
-    """With its marks, and the numbers of its cells that were imputed."""
-    n_untried = rated.n_not_run - rated.n_skipped
-    counts = {"failed": rated.n_failed, "skipped": rated.n_skipped, "not run": n_untried}
+def listed(ranking: Ranking) -> pd.DataFrame:
+    """Its rows as a table lists them."""
+    return columns.distinct(ranking.table).sort_values("mostly_imputed", kind="stable")
+
+
+def name_of(ranking: Ranking, row: Any) -> Entry:
+    """With the numbers of its cells that were imputed."""
+    n_untried = row.n_not_run - row.n_skipped
+    counts = {"failed": row.n_failed, "skipped": row.n_skipped, "not run": n_untried}
     gaps = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
-    return marked(rated.method, rated.marks) + f" ({gaps})" * bool(gaps)
+    return columns.name_entry(ranking.profile, row, aside=gaps)
 
 
-def title_of(overall: Overall) -> str:
-    rows = f" of {overall.setting} rows" * (overall.setting != "both")
-    datasets = counted(len(overall.datasets), f"{overall.collection} dataset".strip())
-    return (
-        f"blind {overall.metric}{rows} on {datasets} ({scope_of(overall.profile, overall.track)})"
+def interval(row: Any) -> str:
+    if math.isnan(row.low):
+        return "–"
+    # Datasets that all give one order resample to one rating, which is no sign of precision.
+    return "no spread" if row.high - row.low < 1 else f"{row.low:.0f} to {row.high:.0f}"
+
+
+def ranking_table(ranking: Ranking, meetings: pd.DataFrame | None = None) -> TextTable:
+    """``meetings`` is the leader's record against each row."""
+    rows, cells = listed(ranking), ranking.cells
+    least, extent = rows["low"].min(), rows["high"].max() - rows["low"].min()
+
+    def bar(row: Any) -> Entry:
+        ends = ((row.low - least) / extent, (row.high - least) / extent) if extent > 0 else None
+        return Entry(interval(row), bar=ends)
+
+    times, notes = columns.time_column(fit_times(cells).reindex(rows.index))
+    against: list[Column] = []
+    if meetings is not None and len(meetings):
+        records = {
+            x.Index: f"{x.wins}–{x.ties}–{x.losses}" + f" {ALIKE}" * x.alike for x in each(meetings)
+        }
+        against = [("leader's wins–ties–losses", [records.get(name, "–") for name in rows.index])]
+        notes[:0] = [f"{ALIKE} it cannot be told from the leader"] * bool(meetings["alike"].any())
+    return TextTable.of(
+        f"Overall ranking: {title_of(ranking)}",
+        columns.place_column(rows["place"]),
+        ("method", [name_of(ranking, row) for row in each(rows)]),
+        ("rating", map("{:.0f}".format, rows["rating"])),
+        ("95% interval", map(bar, each(rows))),
+        (f"mean {ranking.metric.name}", map(percent, rows["mean_score"])),
+        ("mean rank", map("{:.2f}".format, rows["mean_rank"])),
+        ("wins", map(str, rows["wins"])),
+        times,
+        *((str(masks), map(percent, own[rows.index])) for masks, own in _by_masks(cells).items()),
+        *against,
+        notes=[*legend(cells, pooled=True), *_imputation(ranking), *notes],
     )
 
 
-def overall_table(overall: Overall) -> TextTable:
-    rows = [
-        [
-            str(rated.place or "–"),
-            overall_name(rated),
-            f"{rated.rating:.0f}",
-            interval(rated),
-            percent(rated.mean_score),
-            f"{rated.mean_rank:.2f}",
-            str(rated.wins),
-            *map(percent, rated.by_masks.values()),
-        ]
-        for rated in in_table_order(overall)
+def ranking_csv(ranking: Ranking) -> str:
+    rows, by_masks = (
+        ranking.table.sort_values("mostly_imputed", kind="stable"),
+        _by_masks(ranking.cells),
+    )
+    names = {"mean_score": "mean", "mean_rank": "average rank", "n_imputed": "imputed"}
+    names |= {"n_failed": "failed", "n_not_run": "not run"}
+    # A solver's further digits differ between processors.
+    table = rows.round({"rating": 0, "low": 0, "high": 0}).rename(columns=names).join(by_masks)
+    table = table.reset_index(names="method").assign(datasets=len(ranking.datasets))
+    return columns.csv_of(
+        table.assign(profile=ranking.profile, metric=ranking.metric.name, track=ranking.track),
+        *("method", "rating", "low", "high", "mean", "average rank", "wins", "imputed", "marks"),
+        *("datasets", "profile", "metric", "track", "failed", "not run", "mostly imputed"),
+        *map(str, by_masks),
+    )
+
+
+def ranking_records(ranking: Ranking) -> list[dict[str, Any]]:
+    """For JSON."""
+    return [
+        {
+            "method": row.Index,
+            "rating": row.rating,
+            "rating_low": None if math.isnan(row.low) else row.low,
+            "rating_high": None if math.isnan(row.high) else row.high,
+            f"mean_{ranking.metric.name}": row.mean_score,
+            "mean_rank": row.mean_rank,
+            "wins": row.wins,
+            "n_datasets": len(ranking.datasets),
+            "n_imputed": row.n_imputed,
+            "n_failed": row.n_failed,
+            "n_not_run": row.n_not_run,
+            "mostly_imputed": row.mostly_imputed,
+            "place": None if row.mostly_imputed else int(row.place),
+            "marks": sorted(row.marks),
+        }
+        for row in each(ranking.table)
     ]
-    headers = ["#", "method", "rating", "95% interval", f"mean {overall.metric}", "mean rank"]
-    notes = pooled_legend(rated.marks for rated in overall.rated)
-    if any(rated.n_imputed for rated in overall.rated):
-        failed, reference = overall.fallbacks.trivial or "one cluster", overall.fallbacks.reference
-        default = "default " * (overall.setting == "tuned")
-        absent = f"{default}{reference}'s" if reference else "the worst"
-        notes.append(f"Imputed: a failed cell takes {failed}'s score, and any other gap {absent}.")
-    if any(rated.mostly_imputed for rated in overall.rated):
-        notes.append("– set apart at the end, with no place: over half of its cells are imputed")
-    if overall.n_boards > len(overall.datasets):
-        notes.append(
-            f"A dataset's rates share its weight. Wins are among {overall.n_boards} boards."
-        )
-    if left_out := [*overall.variants, *overall.altered_datasets]:
-        notes.append(f"Left out, as variants of another row or dataset: {', '.join(left_out)}")
-    title = f"Overall ranking: {title_of(overall)}"
-    return TextTable(title, [*headers, "wins", *overall.rated[0].by_masks], rows, notes=notes)
 
 
-def interval(rated: Rated) -> str:
-    if math.isnan(rated.low):
-        return "–"
-    # Datasets that all give one order resample to one rating, which is no sign of precision.
-    return "no spread" if rated.high - rated.low < 1 else f"{rated.low:.0f} to {rated.high:.0f}"
+def scores_table(ranking: Ranking) -> TextTable:
+    """With the variants below the ranked rows."""
+    offered, cells = ranking.offered, ranking.cells
+    wanted = offered["variant"] & has_setting(offered, ranking.setting)
+    variants = taking_part(offered[wanted & offered["board"].isin(cells["board"])])
+    variants = scored_by(variants, ranking.metric).assign(twin="", imputed=False)
+    methods = [*listed(ranking).index, *variants["method"].unique()]
+    table = _grid(pd.concat([cells, variants]), methods)
+    title = f"Blind {ranking.metric.name} in percent"
+    return replace(table, title=title, notes=[*table.notes, *_imputation(ranking)[:1]])
 
 
-def block_name(block: Block) -> str:
-    return block.task.board(block.name or "Other datasets")
+def kinds_table(ranking: Ranking) -> TextTable | None:
+    """None unless the datasets are of several blocks."""
+    blocks = ranking.cells.groupby("dataset")["block"].first()
+    ranks, marks = ranking.merits.rank(ascending=False), ranking.table["marks"]
+    if blocks.nunique() < 2 or len(ranks) < 2:
+        return None
+    rows, named = [], set()
+    for name in sorted(set(blocks), key=lambda name: (not name, name)):
+        datasets = blocks.index[blocks == name]
+        best = ranks[datasets].mean(axis="columns").nsmallest(len(PODIUM))
+        named.update(best.index)
+        podium = (f"{marked(method, marks[method])} ({best[method]:.1f})" for method in best.index)
+        rows.append([name or "Other datasets", *podium, ", ".join(datasets)])
+    headers = ["kind of data", *PODIUM[: len(ranks)], "datasets"]
+    notes = legend(ranking.cells[ranking.cells["method"].isin(named)], pooled=True)
+    title = f"The best mean ranks in blind {ranking.metric.name}"
+    return TextTable(title, headers, rows, headers, notes)
 
 
-def block_table(block: Block) -> TextTable:
-    """The last columns are the datasets: each has the score with its marks, or why it has none."""
-    rows, datasets = [], list(block.scores.columns)
-    for (method, *scores), states in zip(
-        block.scores.itertuples(), block.states.to_numpy(), strict=True
-    ):
-        entries = [
-            marked(percent(score), block.marks[method, dataset]) if state == "ok" else state
-            for dataset, score, state in zip(datasets, scores, states, strict=True)
-        ]
-        average = f"{block.average_ranks[method]:.2f}" if method in block.places else "–"
-        name = marked(method, block.pooled_marks[method] & {"imported"})
-        rows.append([str(block.places.get(method, "–")), name, average, *entries])
-    scope = scope_of(block.profile, block.task.track)
-    title = f"{block_name(block)}: blind {block.metric} in percent ({scope})"
-    notes = legend(block.marks.values()) + [VARIANTS] * bool(block.variants)
-    if block.not_run:
-        notes.append(f"Not run on any of these datasets: {', '.join(block.not_run)}")
-    return TextTable(title, ["#", "method", "average rank", *datasets], rows, notes=notes)
+def block_name(cells: pd.DataFrame) -> str:
+    return str(cells["task"].iloc[0].board(cells["block"].iloc[0] or "Other datasets"))
 
 
-def verdict(block: Block) -> str:
-    n_methods, n_datasets = len(block.places), block.n_datasets
-    if (test := block.friedman) is None:
+def block_table(cells: pd.DataFrame, ranks: pd.DataFrame, metric: Metric) -> TextTable:
+    """Of what ``block_ranks`` gave. The ranked come first, then the incomplete, then variants."""
+    methods, first = block_order(cells[cells["twin"] == ""], ranks), cells.iloc[0]
+    table, average = _grid(cells.assign(imputed=False), methods), ranks.mean(axis="columns")
+    _, places = columns.place_column(average.round(9).rank(method="min").reindex(methods))
+    averages = [f"{average[method]:.2f}" if method in average else "–" for method in methods]
+    scope = scope_of(first["profile"], first["track"])
+    return TextTable(
+        f"{block_name(cells)}: blind {metric.name} in percent ({scope})",
+        ["#", "method", "average rank", *table.headers[1:]],
+        [[x, row[0], y, *row[1:]] for x, y, row in zip(places, averages, table.rows, strict=True)],
+        notes=[*table.notes, *[VARIANTS] * bool(cells["variant"].any())],
+    )
+
+
+def block_order(cells: pd.DataFrame, ranks: pd.DataFrame) -> list[str]:
+    keys = cells.groupby("method").agg({"variant": "first", "score": "count"}).drop(ranks.index)
+    others = keys.sort_values(["variant", "score"], ascending=[True, False], kind="stable")
+    return [*ranks.index, *others.index]
+
+
+def block_csv(cells: pd.DataFrame, ranks: pd.DataFrame, metric: Metric) -> str:
+    table = cells.set_index("method").loc[block_order(cells, ranks)].reset_index()
+    ranked_as = table["twin"].where(table["twin"] != "", table["method"])
+    table = table.assign(average_rank=ranked_as.map(ranks.mean(axis="columns")))
+    return columns.csv_of(
+        table.assign(protocol="blind", metric=metric.name),
+        *("method", "average rank", "dataset", "mean", "marks", "status"),
+        *("profile", "protocol", "metric", *columns.task_headers(cells)),
+    )
+
+
+def block_verdict(ranks: pd.DataFrame) -> str:
+    n_methods, n_datasets = ranks.shape
+    if (p_value := significance.friedman(ranks)) is None:
         return (
             f"Too few datasets or methods for a test: it needs {significance.MIN_DATASETS} "
             f"datasets and {significance.MIN_METHODS} methods with every cell, and this block "
             f"has {n_datasets} and {n_methods}."
         )
     found = f"Friedman's test over {n_methods} methods and {n_datasets} datasets gives "
-    if not test.significant:
-        return found + f"p = {test.p_value:.2g}: the ranks cannot be told from chance."
+    if p_value >= significance.ALPHA:
+        return found + f"p = {p_value:.2g}: the ranks cannot be told from chance."
     return (
-        f"{found}p = {test.p_value:.2g}. By Nemenyi's test, average ranks differ if they are "
-        f"over {test.critical_difference:.2f} apart."
+        f"{found}p = {p_value:.2g}. By Nemenyi's test, average ranks differ if they are "
+        f"over {significance.critical_difference(n_methods, n_datasets):.2f} apart."
     )
 
 
-def gains_table(gains: Sequence[Gain], metric: str, scope: str) -> TextTable:
-    rows = [
-        [
-            marked(gain.method, gain.marks),
-            *map(percent, (gain.blind, gain.oracle, gain.gain, gain.largest_gain)),
-            str(gain.most_candidates),
-            str(gain.n_datasets),
-        ]
-        for gain in gains
+def _grid(cells: pd.DataFrame, methods: Sequence[str]) -> TextTable:
+    """Methods by boards. A cell has its score, coloured by its rank there, or why it has none."""
+    cells = cells.reset_index(drop=True)
+    rivals = cells["merit"].mask(cells["imputed"] | cells["variant"]).groupby(cells["board"])
+    shades = (rivals.rank() - 1) / (rivals.transform("count") - 1).clip(lower=1)
+    entries = {}
+    for x in each(cells.assign(shade=shades.fillna(0).round(2))):
+        if x.state == "ok":
+            entry = Entry(percent(x.score), signs=signs(x.marks), shade=x.shade)
+        elif x.imputed:
+            cause = f"{x.state}: {columns.cause_of(x)}"
+            entry = Entry(percent(x.score), aside="imputed", cause=cause)
+        else:
+            entry = Entry(x.state, cause=columns.cause_of(x))
+        entries[x.method, x.board] = entry
+    rows = cells.groupby("method").agg({"marks": pool, "twin": "first"})
+    boards, profile = cells.drop_duplicates("board"), cells["profile"].iloc[0]
+    names = boards["board"].tolist()
+    body = [
+        [columns.name_entry(profile, row, row.marks & {"imported"})]
+        + [entries.get((row.method, board), Entry("–")) for board in names]
+        for row in each(columns.distinct(rows).loc[list(methods)])
     ]
-    title = f"What the oracle gains in {metric}, in points ({scope})"
-    return TextTable(title, GAIN_COLUMNS, rows, notes=pooled_legend(gain.marks for gain in gains))
+    headers = boards["dataset" if boards["task"].nunique() == 1 else "board"]
+    return TextTable("", ["method", *headers], body, notes=legend(cells))
+
+
+def _by_masks(cells: pd.DataFrame) -> pd.DataFrame:
+    """Where views are removed: the mean score under each convention and rate."""
+    tasks = sorted(task for task in set(cells["task"]) if task.masks)
+    means = {x.masks: cells[cells["task"] == x].groupby("method")["score"].mean() for x in tasks}
+    return pd.DataFrame(means)
+
+
+def _imputation(ranking: Ranking) -> list[str]:
+    notes = []
+    if ranking.table["n_imputed"].any():
+        failed, reference = ranking.fallbacks.trivial or "one cluster", ranking.fallbacks.reference
+        default = "default " * (ranking.setting == "tuned")
+        absent = f"{default}{reference}'s" if reference else "the worst"
+        notes.append(f"Imputed: a failed cell takes {failed}'s score, and any other gap {absent}.")
+    if ranking.table["mostly_imputed"].any():
+        notes.append("– set apart at the end, with no place: over half of its cells are imputed")
+    if (n_boards := ranking.n_boards) > len(ranking.datasets):
+        notes.append(f"A dataset's rates share its weight. Wins are among {n_boards} boards.")
+    return notes

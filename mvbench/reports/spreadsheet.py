@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -15,23 +15,22 @@ _NUMBER = re.compile(r"[+-]?\d*\.?\d+([eE][+-]?\d+)?")
 
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=as_cell)
-    for position, dtype in enumerate(safe.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(position, safe.iloc[:, position].map(as_cell).to_numpy())
-    return safe.to_csv(index=False, lineterminator="\n", float_format="%.12g")
+    return columns_to_csv((name, column.tolist()) for name, column in table.items())
 
 
-def rows_to_csv(headers: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> str:
-    """The same for plain rows, and several times faster, since most entries recur."""
+def columns_to_csv(columns: Iterable[tuple[Any, list[Any]]]) -> str:
+    """pandas would take several times as long, since it does not use that most entries recur."""
     field = lru_cache(maxsize=None, typed=True)(_field)
-    return "\n".join([",".join(map(field, row)) for row in (headers, *rows)]) + "\n"
+    fields = [
+        [field(x if x.__hash__ else str(x)) for x in (name, *values)] for name, values in columns
+    ]
+    return "".join((",".join(row) or '""') + "\n" for row in zip(*fields, strict=True))
 
 
-def _field(value: str | float | None) -> str:
+def _field(value: Any) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"
-    text = "" if value is None else str(as_cell(value))
+    text = "" if value is None or value is pd.NA or value is pd.NaT else as_cell(str(value))
     return '"{}"'.format(text.replace('"', '""')) if _QUOTED.search(text) else text
 
 

@@ -1,13 +1,11 @@
 """Writing what a study yields."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from matplotlib import rc_context
-
+from mvbench.reports.figures import saved
 from mvbench.reports.latex import render_latex
-from mvbench.reports.markdown import escape, render_table
+from mvbench.reports.markdown import escape, render_markdown
 from mvbench.reports.pages import render_page
 from mvbench.reports.spreadsheet import to_csv
 from mvbench.reports.text_table import TextTable, as_text
@@ -47,20 +45,14 @@ def write_study(
             labelled = product.frame.assign(profile=profile.name)
             files[f"{name}.csv"] = to_csv(labelled)
             text = printed(product, profile)
-            files[f"{name}.tex"] = render_latex(text)
+            files[f"{name}.tex"] = render_latex(text, name)
             items.append((name, text))
-            blocks += [escape(text.title), render_table(text)]
+            blocks.append(render_markdown(text))
         else:
             # A figure travels without its page, so it names the profile itself.
             product.figure.text(0, -0.01, stamp, va="top", fontsize=8, color="0.35")
-            for form, dates in (("png", {}), ("pdf", {"CreationDate": None})):
-                image = io.BytesIO()
-                # TrueType, since many publishers refuse matplotlib's usual Type 3 fonts.
-                with rc_context({"pdf.fonttype": 42}):
-                    product.figure.savefig(
-                        image, format=form, dpi=110, bbox_inches="tight", metadata=dates
-                    )
-                files[f"{name}.{form}"] = image.getvalue()
+            for form in ("png", "pdf"):
+                files[f"{name}.{form}"] = saved(product.figure, form, dpi=110, bbox_inches="tight")
             items.append((name, f"{product.caption}."))
             blocks += [escape(f"{product.caption} ({profile.name} profile)"), f"![]({name}.png)"]
     files["README.md"] = "\n\n".join(blocks) + "\n"

@@ -1,135 +1,126 @@
-"""In plain words: who leads a ranking, how sure that is, and how to cite it."""
+"""In plain words: who leads a ranking, how sure that is, what it omits, and how to cite it."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable
 
-from mvbench.evaluation.boards import method_of
-from mvbench.evaluation.overall import Overall, Rated
-from mvbench.evaluation.rankings import Ranking
-from mvbench.evaluation.verdict import Verdict
-from mvbench.reports.quantities import seed_span
-from mvbench.reports.rankings import in_table_order, interval, overall_table
-from mvbench.reports.text_table import TextTable
+import pandas as pd
+
+from mvbench.evaluation.frame import each
+from mvbench.evaluation.marks import SEEN
+from mvbench.evaluation.names import method_of, plain_name
+from mvbench.evaluation.ranking import Ranking, has_setting
+from mvbench.evaluation.significance import ALPHA
+from mvbench.reports.quantities import counted, seed_span
+from mvbench.reports.rankings import ALIKE, interval, listed
 from mvbench.selection.catalogue import Catalogue
 from mvbench.selection.tuned import SUFFIX
 
-ALIKE = "≈"
-HOW_TESTED = (
-    "A method is told from the leader by Wilcoxon's test over the datasets, at 5% with Holm's "
-    "correction."
-)
-MEETINGS = "leader's wins–ties–losses"
 #: Of the rivals that cannot be told from the leader, so many are given with ratings, and by name.
 MOST_RATED, MOST_NAMED = 2, 8
 #: Of mvbench's own BibTeX entry.
 KEY = "mvbench"
 
 
-def in_words(ranking: Ranking, catalogue: Catalogue) -> list[str]:
+def in_words(ranking: Ranking, meetings: pd.DataFrame, catalogue: Catalogue) -> list[str]:
     """A sentence each. Empty where there is no contest."""
-    if (verdict := ranking.verdict) is None:
+    if meetings.empty:
         return []
-    leader, overall = verdict.leader, ranking.overall
-    imported = [rated.method for rated in overall.rated if "imported" in rated.marks]
-    rivals = _rivals_of(leader, overall.rated)
-    verb = "shares the lead" if any(rated.place == 1 for rated in rivals) else "leads"
-    verdict = replace(verdict, alike=[rated for rated in verdict.alike if rated in rivals])
-    unseen = " that no method here was developed or tuned on" * (
-        not verdict.n_seen and not imported
-    )
-    names = dict.fromkeys(method_of(rated.method) for rated in overall.rated)
-    entrants = "methods" if len(names) == len(overall.rated) else "rows"
+    rows, cells, n_datasets = listed(ranking), ranking.cells, len(ranking.datasets)
+    leader, names = next(each(rows)), rows["method"].map(method_of)
+    # The leader's other setting is a rival only where nothing else has a place.
+    rivals = rows.loc[meetings.index]
+    others = rivals["method"].str.removesuffix(SUFFIX) != leader.method.removesuffix(SUFFIX)
+    rivals = rivals[others] if others.any() else rivals
+    imported = [row.method for row in each(rows) if "imported" in row.marks]
+    outdated = [row.method for row in each(rows) if "outdated" in row.marks]
+    seen = cells[~cells["marks"].map(SEEN.isdisjoint) & ~cells["imputed"]]
+    verb = "shares the lead" if (rivals["place"] == 1).any() else "leads"
+    unseen = " that no method here was developed or tuned on" * (seen.empty and not imported)
     sentences = [
-        f"Of {len(overall.rated)} {entrants}, {leader.method} {verb} on {len(overall.datasets)} "
-        f"datasets{unseen}, with a rating of {leader.rating:.0f} (95% interval: "
+        f"Of {len(rows)} {'methods' if names.is_unique else 'rows'}, {leader.label} {verb} on "
+        f"{n_datasets} datasets{unseen}, with a rating of {leader.rating:.0f} (95% interval: "
         f"{interval(leader)}).",
-        _how_sure(verdict, n_unplaced=sum(rated.mostly_imputed for rated in overall.rated)),
+        # The least p-value is that of winning on every dataset.
+        _how_sure(rivals[meetings["alike"][rivals.index]], int(rows["mostly_imputed"].sum()))
+        if 2.0 ** (1 - n_datasets) <= ALPHA / len(meetings)
+        else "That is too few datasets to tell it from so many other methods by a test.",
     ]
-    if verdict.n_seen_by_leader:
-        sentences.append(
-            f"It was developed or tuned on {verdict.n_seen_by_leader} of the datasets, which "
-            "favours it."
-        )
-    elif verdict.n_seen:
-        sentences.append(f"Others were developed or tuned on {verdict.n_seen} of the datasets.")
+    if count := seen.loc[seen["method"] == leader.method, "dataset"].nunique():
+        sentences.append(f"It was developed or tuned on {count} of the datasets, which favours it.")
+    elif count := seen["dataset"].nunique():
+        sentences.append(f"Others were developed or tuned on {count} of the datasets.")
     if imported:
         sentences.append(f"mvbench cannot check the imported rows: {', '.join(imported)}.")
-    if outdated := [rated.method for rated in overall.rated if "outdated" in rated.marks]:
+    if outdated:
         sentences.append(f"Made by an earlier version: {', '.join(outdated)}.")
-    for name in (name for name in names if catalogue.about(name).ours):
-        place = min(x.place or math.inf for x in overall.rated if method_of(x.method) == name)
-        where = f", and takes place {place}" * (1 < place < math.inf)
-        sentences.append(f"{name} is our own method{where}.")
+    for name, place in rows["place"].groupby(names).min().items():
+        if catalogue.about(str(name)).ours:
+            where = f", and takes place {place:.0f}" * bool(place > 1)
+            sentences.append(f"{name} is our own method{where}.")
     return sentences
 
 
-def with_meetings(ranking: Ranking) -> TextTable:
-    """The ranking's table, with how the leader fares against each row."""
-    table = overall_table(ranking.overall)
-    if (verdict := ranking.verdict) is None:
-        return table
-    alike = {rated.method for rated in verdict.alike}
-    meetings = [
-        f"{met.wins}–{met.ties}–{met.losses}" + f" {ALIKE}" * (rated.method in alike)
-        if (met := verdict.meetings.get(rated.method))
-        else "–"
-        for rated in in_table_order(ranking.overall)
-    ]
-    return replace(
-        table,
-        headers=[*table.headers, MEETINGS],
-        rows=[[*row, met] for row, met in zip(table.rows, meetings, strict=True)],
-        notes=[f"{ALIKE} it cannot be told from the leader"] * bool(alike) + [*table.notes],
-    )
-
-
-def _rivals_of(leader: Rated, rated: Sequence[Rated]) -> list[Rated]:
-    """The leader's other setting is a rival only where nothing else has a place."""
-    others = [x for x in rated if x.place and x.method != leader.method]
-    name = leader.method.removesuffix(SUFFIX)
-    return [x for x in others if x.method.removesuffix(SUFFIX) != name] or others
-
-
-def _how_sure(verdict: Verdict, n_unplaced: int) -> str:
-    if not verdict.testable:
-        return "That is too few datasets to tell it from so many other methods by a test."
+def _how_sure(alike: pd.DataFrame, n_unplaced: int) -> str:
     untested = f" Not tested, for lack of scores: {n_unplaced} more." * bool(n_unplaced)
-    if not verdict.alike:
+    if alike.empty:
         placed = " with a place" * bool(n_unplaced)
         return f"A test tells it from every other method{placed}.{untested}"
-    names = [_with_rating(rated) for rated in verdict.alike[:MOST_RATED]]
-    names += [rated.method for rated in verdict.alike[MOST_RATED:MOST_NAMED]]
-    if n_more := len(verdict.alike) - len(names):
+    names = [f"{x.label} ({x.rating:.0f}; {interval(x)})" for x in each(alike[:MOST_RATED])]
+    names += alike["label"].tolist()[MOST_RATED:MOST_NAMED]
+    if n_more := len(alike) - len(names):
         names.append(f"{n_more} more, marked {ALIKE}")
-    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-    return f"It cannot be told from {listed}.{untested}"
-
-
-def _with_rating(rated: Rated) -> str:
-    return f"{rated.method} ({rated.rating:.0f}; {interval(rated)})"
+    told = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+    return f"It cannot be told from {told}.{untested}"
 
 
 def coverage(ranking: Ranking) -> str:
     """How many seeds stand behind the cells, and how many cells have none."""
-    rated, boards = ranking.overall.rated, ranking.contest.grid.boards
-    methods = {x.method for x in rated}
-    seeds = [row.blind.n_seeds for b in boards for row in b.ranked if row.method in methods]
-    n_imputed = sum(x.n_imputed for x in rated)
-    imputed = f" Imputed cells: {n_imputed} of {len(rated) * len(boards)}." * bool(n_imputed)
-    return f"A cell is the mean of {seed_span(seeds)}.{imputed}"
+    imputed = ranking.cells["imputed"]
+    seeds = seed_span(ranking.cells.loc[~imputed, "seeds"].tolist())
+    count = f" Imputed cells: {imputed.sum()} of {len(imputed)}." * bool(imputed.any())
+    return f"A cell is the mean of {seeds}.{count}"
 
 
-def membership(overall: Overall, catalogue: Catalogue) -> list[str]:
-    """Which of the collection's datasets are ranked, and which are not."""
-    members, ranked = catalogue.collections[overall.collection], ", ".join(overall.datasets)
-    absent = [x for x in members if x not in (*overall.datasets, *overall.altered_datasets)]
-    if not absent:
-        return [f"The collection {overall.collection}: {ranked}."]
+def omissions(ranking: Ranking, results: pd.DataFrame, catalogue: Catalogue) -> list[str]:
+    """Which datasets and methods it leaves out, and why. ``results`` are of every track."""
+    offered, setting = ranking.offered, f"{ranking.setting} " * (ranking.setting != "both")
+    results = results[results["profile"] == ranking.profile]
+    ran = offered.dropna(subset="cell")
+    members = catalogue.collections.get(ranking.collection) or results["dataset"].unique()
+    ranked, datasets = ranking.datasets, defaultdict(list)
+    states = ran.groupby("dataset")["state"].agg(set).to_dict()
+    for name in (name for name in members if name not in ranked):
+        if name not in states:
+            why = f"nothing has been run there in the track {ranking.track}"
+        elif states[name] == {"unavailable"}:
+            why = "the data could not be had"
+        elif plain_name(name) in ranked:
+            why = "they are altered copies of a ranked dataset"
+        else:
+            why = f"no {setting}row that can be ranked has a score there"
+        datasets[why].append(name)
+    here = ran[ran["board"].isin(ranking.cells["board"])]
+    known = set(map(method_of, results["method"].unique()))
+    shown, methods = set(map(method_of, ranking.table.index)), defaultdict(list)
+    reasons = dict(zip(map(method_of, here["method"]), here["reason"], strict=True))
+    able = set(map(method_of, here.loc[here["present"], "method"]))
+    for name in sorted(known - shown):
+        if name in reasons and name not in able:
+            methods[f"they cannot take part ({reasons[name]})"].append(name)
+        else:
+            methods[f"they have no {setting}row on these datasets in this track"].append(name)
+    variants = here.loc[here["variant"] & has_setting(here, ranking.setting), "method"].unique()
     return [
-        f"Of the collection {overall.collection}: {ranked}.",
-        f"Left out, for lack of such rows: {', '.join(absent)}.",
+        *_left_out(datasets, len(members), "dataset"),
+        *_left_out(methods, len(known), "method"),
+        *[f"Unranked, as variants of another row: {', '.join(variants)}."] * bool(len(variants)),
     ]
+
+
+def _left_out(causes: dict[str, list[str]], total: int, noun: str) -> Iterable[str]:
+    for why, names in causes.items():
+        share = f"{len(names)} of {counted(total, noun)}"
+        yield f"Left out are {share}, since {why}: {', '.join(names)}."
 
 
 def citation(version: str) -> str:

@@ -1,5 +1,6 @@
 """What the installed plugins say of their methods and collections, and no record holds."""
 
+import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,8 @@ from mvbench.store.tuned import PUBLISHED, TunedSetting, read_tuned
 @dataclass(frozen=True, kw_only=True)
 class MethodFacts:
     family: str = ""
+    #: The paragraphs of its docstring between the first line and the examples.
+    description: Sequence[str] = ()
     #: It needs no plugin.
     shipped: bool = False
     #: It is shipped, and is neither a baseline nor from a paper.
@@ -47,6 +50,7 @@ def catalogue_of(registry: Registry, methods: Iterable[str], out: Path | None = 
         shipped = entry.distribution == "mvbench"
         return MethodFacts(
             family=families.get(name, ""),
+            description=_description(entry.owner),
             shipped=shipped,
             ours=shipped and not (entry.offered.citation or entry.offered.baseline),
             defaults={
@@ -64,3 +68,10 @@ def catalogue_of(registry: Registry, methods: Iterable[str], out: Path | None = 
         collections=registry.collections(),
         methods={name: facts(name) for name in sorted(set(methods))},
     )
+
+
+def _description(owner: type) -> list[str]:
+    text = inspect.cleandoc(owner.__doc__ or "").partition(">>>")[0].partition("\n")[2]
+    return [
+        paragraph.strip() for paragraph in text.replace("``", "").split("\n\n") if paragraph.strip()
+    ]

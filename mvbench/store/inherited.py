@@ -20,7 +20,7 @@ _LOOKS = {
     r"/README\.md": r"# .*\n\n.*\n\n\w+ profile\. ",
     r"\.html": r'(?s:.*)· mvbench</title>(?s:.*)href="(results\.csv|[./]*index\.html)"',
     r"\.md": r".*\n\n\| .* \|\n\|[:|-]+\n",
-    r"\.tex": r"\\begin\{tabular\}\{[lr]+\}\n\\toprule\n(?s:.*)\\footnotesize ",
+    r"\.tex": r"% Written by mv|\\begin\{tabular\}\{[lr]+\}\n\\toprule\n(?s:.*)\\footnotesize ",
     r"\.csv": r".*\bprofile\b",
     r"\.svg": r'\s*<svg .* font-family="DejaVu Sans, V|(?s:.*)<!-- [0-9a-f]+ -->\n\Z',
     r"\.(png|pdf)": r"(?s:.*)Matplotlib",

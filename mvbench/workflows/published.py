@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
 
+import pandas as pd
+
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import build_boards, is_tuned, method_of
-from mvbench.evaluation.contest import Setting, contest_of
-from mvbench.evaluation.edition import board_version
-from mvbench.evaluation.published import published_cells
-from mvbench.evaluation.rankings import Ranking, ranking_of
+from mvbench.evaluation.frame import results_frame
+from mvbench.evaluation.names import method_of
+from mvbench.evaluation.published import board_version, published_cells
+from mvbench.evaluation.ranking import Ranking, Setting, rank
 from mvbench.evaluation.releases import releases_of
 from mvbench.selection.catalogue import Catalogue, catalogue_of
 from mvbench.selection.registry import Registry
@@ -24,6 +25,8 @@ METRIC = "ami"
 @dataclass(frozen=True)
 class Published:
     ranking: Ranking
+    #: All of the board's.
+    results: pd.DataFrame
     catalogue: Catalogue
     version: str
     #: Such as ``release 0.2``.
@@ -45,24 +48,20 @@ def published_ranking(
         raise unknown_name("collection", collection, catalogue.collections)
     if setting not in (None, *get_args(Setting)):
         raise unknown_name("setting", str(setting), get_args(Setting))
-    # Every row here is a published one, so none needs the mark.
-    own = [
-        replace(scored, published=False)
-        for scored in cells
-        if scored.cell.dataset in catalogue.collections[collection]
-        and scored.cell.task.track == track
-    ]
-    tuned = [is_tuned(scored.cell.method) for scored in own if scored.seeds]
-    where = f"a dataset of {collection}" + f" in the track {track}" * (track != COMPLETE.track)
-    if not tuned:
-        raise InputError(f"No run is published on {where}.")
-    chosen = cast(Setting, setting or ("tuned" if 2 * sum(tuned) >= len(tuned) else "default"))
     metric = registry.entry("metric", by or METRIC).instance()
-    contest = contest_of(build_boards(own, [metric], {}), metric, catalogue.fallbacks, chosen)
-    if contest is None:
+    # Every row here is a published one, so that goes without saying.
+    results = results_frame([replace(x, published=False) for x in cells], [metric], {})
+    own = results[results["dataset"].isin(catalogue.collections[collection])]
+    own = own[own["track"] == track]
+    tuned = own.loc[own["seeds"] > 0, "tuned"]
+    where = f"a dataset of {collection}" + f" in the track {track}" * (track != COMPLETE.track)
+    if tuned.empty:
+        raise InputError(f"No run is published on {where}.")
+    chosen = cast(Setting, setting or ("tuned" if tuned.mean() >= 0.5 else "default"))
+    if (ranking := rank(own, metric, catalogue.fallbacks, chosen, collection)) is None:
         rows = f" of {setting} rows" * (setting in ("tuned", "default"))
         raise InputError(
             f"Too few {metric.name} scores{rows} are published to rank them on {where}."
         )
-    ranking = ranking_of(contest, collection)
-    return Published(ranking, catalogue, board_version(cells), releases_of(own))
+    releases = releases_of(own["cell"].dropna())
+    return Published(ranking, results, catalogue, board_version(cells), releases)

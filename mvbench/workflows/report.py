@@ -1,42 +1,37 @@
 """From a folder of runs to its report: read the store, score, evaluate, draw."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import Board, build_boards, method_of
 from mvbench.evaluation.cells import Protocol, ScoredCell
-from mvbench.evaluation.comparison import Comparison, compare
-from mvbench.evaluation.findings import evaluate
-from mvbench.evaluation.published import (
-    PROFILE,
-    published_beside,
-    published_cells,
-    published_version,
-)
+from mvbench.evaluation.comparison import compare
+from mvbench.evaluation.findings import Findings
+from mvbench.evaluation.frame import each, results_frame
+from mvbench.evaluation.names import method_of
+from mvbench.evaluation.published import published_beside, published_cells
 from mvbench.evaluation.results import results_table
 from mvbench.evaluation.scoring import Scorer
+from mvbench.evaluation.tuning import STUDY, trial_scores
 from mvbench.interfaces.metric import Metric
 from mvbench.planning.staleness import Staleness, present_methods, staleness
-from mvbench.provenance.fingerprint import digest
-from mvbench.reports.boards import scope_of, title_of
 from mvbench.reports.publish import publish, spare_foreign_files
-from mvbench.selection.catalogue import Catalogue, catalogue_of
+from mvbench.reports.quantities import scope_of
+from mvbench.selection.catalogue import catalogue_of
 from mvbench.selection.methods import MethodChoice
-from mvbench.selection.registry import Registry, summary_of
+from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import SUFFIX, tuned_keys
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.files import locked
 from mvbench.store.folder import Store, holding_runs
 from mvbench.store.records import Cell, RunRecord
 from mvbench.store.score_cache import read_scores, write_scores
-from mvbench.workflows.last_report import Result, hash_inputs, recall, remember
 
 #: From this many cells on, scoring them all for the first time is long enough to be announced.
 MANY_CELLS = 100
@@ -58,18 +53,16 @@ class Display:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    result: Result
-    metrics: Sequence[Metric]
-    display: Display
+    cells: Sequence[ScoredCell]
+    findings: Findings
+    #: Records that are damaged, or were made on other data.
+    n_left_out: int
+    #: Why scores that the folder holds are not in its ranking, or should not be.
+    displaced: Sequence[str]
 
     @property
     def table(self) -> pd.DataFrame:
-        return results_table(self.result.cells)
-
-    @cached_property
-    def boards(self) -> list[Board]:
-        cells, lineage = self.result.cells, self.result.lineage
-        return build_boards(cells, self.metrics, lineage, rank_variants=self.display.rank_variants)
+        return results_table(self.cells)
 
 
 def shown_metrics(scorer: Scorer, registry: Registry, wanted: str | None) -> list[Metric]:
@@ -95,69 +88,34 @@ def write_report(
     """Bring the tables and the site up to date. ``chosen`` are the methods that just ran."""
     scorer = Scorer.of(registry)
     metrics = shown_metrics(scorer, registry, display.metric)
-    described = [summary_of(metric) for metric in scorer.metrics]
-    options = scorer.keys, described, astuple(display)
-
-    def versions(result: Result) -> str:
-        rows = {scored.cell.method for scored in result.cells if not scored.published}
-        present = present_methods(rows, registry, chosen)
-        codes = {row: method.version for row, method in present.items()}
-        return digest(codes, tuned_keys(rows, out), asdict(_catalogue(result.cells, registry, out)))
-
     with locked(out):
-        inputs = hash_inputs(out, options)
-        if (last := recall(out, inputs)) and last.versions == versions(last.result):
-            return Report(last.result, metrics, display)
         store = open_store(out, scorer, quiet)
-        result = _build(out, store, scorer, registry, display, chosen, force)
-        # Runs are saved without the lock, so some may have come in meanwhile.
-        if _follows_from_folder(store, scorer) and hash_inputs(out, options) == inputs:
-            remember(out, inputs, versions(result), result)
-    return Report(result, metrics, display)
+        stored = on_boards(store)
+        rows = {cell.method for cell in stored}
+        stale = staleness(stored, present_methods(rows, registry, chosen), tuned_keys(rows, out))
+        cells, trials = (
+            score_stored(stored, stale, store, scorer),
+            _trials(store, scorer, metrics[0]),
+        )
+        if scorer.used != scorer.earlier:
+            write_scores(out, scorer.used)
+        cells += [] if display.no_published else _published(stored, store)
+        results = results_frame(cells, metrics, store.lineage, rank_variants=display.rank_variants)
+        catalogue = catalogue_of(registry, map(method_of, results["method"].unique()), out)
+        findings = Findings(results, metrics, catalogue, trials)
+        publish(out, cells, findings, force)
+    return Report(cells, findings, store.n_left_out, _displaced(results, store, stale))
 
 
-def _build(
-    out: Path,
-    store: Store,
-    scorer: Scorer,
-    registry: Registry,
-    display: Display,
-    chosen: Sequence[MethodChoice],
-    force: bool,
-) -> Result:
-    stored = on_boards(store)
-    rows = {cell.method for cell in stored}
-    stale = staleness(stored, present_methods(rows, registry, chosen), tuned_keys(rows, out))
-    cells = score_stored(stored, stale, store, scorer)
-    if scorer.used != scorer.earlier:
-        write_scores(out, scorer.used)
-    cells += [] if display.no_published else _published(stored, store)
-    findings = evaluate(
-        cells,
-        shown_metrics(scorer, registry, display.metric),
-        store.lineage,
-        rank_variants=display.rank_variants,
-        catalogue=_catalogue(cells, registry, out),
-        published_version=published_version() if any(c.profile == PROFILE for c in stored) else "",
-    )
-    publish(out, cells, findings, force)
-    return Result(
-        cells=cells,
-        lineage=store.lineage,
-        overall=[part.overall for part in findings.profiles if part.overall],
-        n_left_out=store.n_left_out,
-        displaced=_displaced(findings.boards, store, stale),
-    )
-
-
-def _catalogue(cells: Sequence[ScoredCell], registry: Registry, out: Path) -> Catalogue:
-    return catalogue_of(registry, {method_of(scored.cell.method) for scored in cells}, out)
-
-
-def _follows_from_folder(store: Store, scorer: Scorer) -> bool:
-    """Not so with a warning to give again, or a run that is outdated by a file elsewhere."""
-    elsewhere = any(run.configuration.files or run.outcome.loaded for run in store.records)
-    return scorer.complete and not store.n_left_out and not elsewhere
+def _trials(store: Store, scorer: Scorer, metric: Metric) -> dict[str, pd.DataFrame]:
+    """By profile, the scores of tuning's trials by one metric."""
+    runs: dict[str, list[RunRecord]] = defaultdict(list)
+    narrow = Scorer([metric])
+    narrow.earlier, narrow.used = scorer.earlier, scorer.used
+    for cell, records in store.cells().items():
+        if cell.study == STUDY:
+            runs[cell.profile] += records
+    return {profile: trial_scores(own, store.datasets, narrow) for profile, own in runs.items()}
 
 
 def on_boards(store: Store) -> Stored:
@@ -195,13 +153,11 @@ def open_store(out: Path, scorer: Scorer, quiet: bool = False) -> Store:
     return store
 
 
-def _displaced(boards: Sequence[Board], store: Store, stale: Staleness) -> list[str]:
+def _displaced(results: pd.DataFrame, store: Store, stale: Staleness) -> list[str]:
     elsewhere = [
-        f"{row.method} on {title_of(board)} ran on other data than the board's. Run it again, or "
-        "use `mvbench remove`."
-        for board in boards
-        for row in board.rows
-        if row.standing == "other data"
+        f"{_named(row.cell.cell)} ran on other data than the board's. Run it again, or use "
+        "`mvbench remove`."
+        for row in each(results[results["state"] == "other data"])
     ]
     outdated = [
         f"{_named(cell)} was made by another version of the method"
@@ -238,7 +194,7 @@ def compare_methods(
     plugins: Sequence[str | Path],
     no_published: bool,
     track: str = COMPLETE.track,
-) -> Comparison:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """By default under ``full``, if the folder has it, and by the boards' metric."""
     registry, track = Registry(plugins), Settings(track=track).track
     scorer = Scorer.of(registry)
@@ -259,11 +215,12 @@ def compare_methods(
     cells = score_stored(both, stale, store, scorer) + [
         x for x in published if x.cell.method in methods
     ]
-    boards = build_boards(cells, scorer.metrics, store.lineage)
-    profile = profile or min((board.profile for board in boards), default="")
-    if not (chosen := [board for board in boards if board.profile == profile]):
+    profile = profile or min((scored.cell.profile for scored in cells), default="")
+    if not (cells := [scored for scored in cells if scored.cell.profile == profile]):
         raise InputError(
             f"{' and '.join(methods)} have no runs of the {profile or 'full or quick'} profile on "
             f"the present data of {out}."
         )
-    return compare(chosen, methods, measure, protocol)
+    return compare(
+        results_frame(cells, [measure], store.lineage, also=methods), methods, measure, protocol
+    )

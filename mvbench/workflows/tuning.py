@@ -11,7 +11,7 @@ import pandas as pd
 
 from mvbench.errors import InputError
 from mvbench.evaluation.scoring import DECIMALS, Scorer
-from mvbench.evaluation.tuning import LABEL_FREE, METRIC, trial_scores, tuning_of
+from mvbench.evaluation.tuning import LABEL_FREE, METRIC, STUDY, trial_scores, tuning_of
 from mvbench.execution.pool import Progress
 from mvbench.numerics.judges import JUDGES, Jury
 from mvbench.reports.tuning import spare_foreign_table, write_trials
@@ -26,9 +26,6 @@ from mvbench.store.tuned import TunedSetting, add_tuned, read_tuned
 from mvbench.study import Tuning
 from mvbench.workflows.runner import Runner, running
 from mvbench.workflows.summary import Summary
-
-#: Trials are kept off the boards as a study's runs are, under this name.
-STUDY = "tuning"
 
 
 @dataclass(frozen=True, eq=False)

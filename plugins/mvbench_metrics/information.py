@@ -1,72 +1,86 @@
 """Metrics built on mutual information.
 
-They give scikit-learn's values, whose checks of the input cost more than the arithmetic. The terms
-are added in its order, so that the last stored decimal agrees too.
+They give scikit-learn's values, whose checks of the input cost more than the arithmetic.
 """
 
 from functools import lru_cache
-from math import log
+from math import fsum
 
 import numpy as np
 
 import mvbench
-from mvbench_metrics.contingency import contingency, cross_tabulate
-
-EPSILON = float(np.finfo(float).eps)
+from mvbench.numerics.contingency import Contingency
 
 
-class NMI(mvbench.Metric):
+class NMI(mvbench.TableMetric):
     """Mutual information over the arithmetic mean of the two entropies."""
 
     name = "nmi"
     ranks = True
 
-    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
-        table = contingency(truth, predicted)
-        if min(table.shape) <= 1:
-            return float(max(table.shape) <= 1)
+    def score_table(self, table: Contingency) -> float:
+        if min(table.counts.shape) <= 1:
+            return float(max(table.counts.shape) <= 1)
         return _information(table) / _mean_entropy(table)
 
 
-class AMI(mvbench.Metric):
-    """Mutual information adjusted for chance, with the arithmetic mean of the entropies."""
+class AMI(mvbench.TableMetric):
+    """Adjusted mutual information: agreement with the true classes, 0 by chance and 100% at best.
+
+    It is normalised by the arithmetic mean of the entropies.
+    """
 
     name = "ami"
     # NMI would let a method win with many small clusters.
     headline = True
     adjusted = True
 
-    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
-        table = contingency(truth, predicted)
-        if min(table.shape) <= 1:
-            return float(max(table.shape) <= 1)
-        if min(table.shape) == len(truth):
+    def score_table(self, table: Contingency) -> float:
+        if min(table.counts.shape) <= 1:
+            return float(max(table.counts.shape) <= 1)
+        if min(table.counts.shape) == table.n_samples:
             # With a group for each sample on both sides, the formula is 0 / 0.
             return 1.0
-        chance = _by_chance(tuple(table.sum(axis=1).tolist()), tuple(table.sum(axis=0).tolist()))
+        class_sizes = np.sort(table.class_sizes).tobytes()
+        chance = fsum([_by_chance(class_sizes, size) for size in table.cluster_sizes.tolist()])
         return (_information(table) - chance) / (_mean_entropy(table) - chance)
 
 
-def _information(table: np.ndarray) -> float:
-    rows, columns = np.nonzero(table)
-    counts, n = table[rows, columns], table.sum()
-    shares = counts / n
-    log_outer = -np.log(table.sum(axis=1)[rows] * table.sum(axis=0)[columns]) + log(n) + log(n)
-    terms = shares * (np.log(counts) - log(n)) + shares * log_outer
-    return max(float(np.where(np.abs(terms) < EPSILON, 0.0, terms).sum()), 0.0)
+def _information(table: Contingency) -> float:
+    classes, clusters, both = table.entropies
+    return max(classes + clusters - both, 0.0)
 
 
-def _mean_entropy(table: np.ndarray) -> float:
-    n = table.sum()
-    margins = table.sum(axis=1), table.sum(axis=0)
-    first, second = (-float((sizes / n * (np.log(sizes) - log(n))).sum()) for sizes in margins)
-    return (first + second) / 2
+def _mean_entropy(table: Contingency) -> float:
+    return sum(table.entropies[:2]) / 2
 
 
-@lru_cache(maxsize=64)
-def _by_chance(class_sizes: tuple[int, ...], cluster_sizes: tuple[int, ...]) -> float:
-    """The expected mutual information, which any table with these margins gives."""
-    from sklearn.metrics.cluster import expected_mutual_information
+@lru_cache(maxsize=2**16)
+def _by_chance(class_sizes: bytes, size: int) -> float:
+    """What a cluster of this size adds to the expected mutual information (Vinh et al., 2010).
 
-    labels = (np.repeat(np.arange(len(sizes)), sizes) for sizes in (class_sizes, cluster_sizes))
-    return float(expected_mutual_information(cross_tabulate(*labels), sum(class_sizes)))
+    It does not depend on the other clusters, so all the runs on a dataset share it.
+    """
+    n, classes, repeats, log_factorial = _about(class_sizes)
+    # An overlap is hypergeometric. Beyond this reach, Bernstein's inequality leaves under 1e-19.
+    mean = classes * size / n
+    reach = 10 * np.sqrt(mean) + 30
+    least = np.maximum(np.maximum(classes + size - n, 1), (mean - reach).astype(int))
+    most = np.minimum(np.minimum(classes, size), (mean + reach).astype(int))
+    steps = least + np.arange((most - least).max() + 1)
+    overlap = np.minimum(steps, most)
+    margins = classes, n - classes, size, n - size
+    table = overlap, classes - overlap, size - overlap, n - classes - size + overlap
+    log_chance = sum(log_factorial[x] for x in margins) - sum(log_factorial[x] for x in (n, *table))
+    terms = np.exp(log_chance) * overlap / n * np.log(overlap / mean)
+    return float((repeats * terms.sum(axis=1, where=steps <= most)).sum())
+
+
+@lru_cache(maxsize=4)
+def _about(class_sizes: bytes) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+    """The samples, the distinct sizes as a column, how often each occurs, and log k! up to n."""
+    from scipy.special import gammaln
+
+    sizes, repeats = np.unique(np.frombuffer(class_sizes, np.intp), return_counts=True)
+    n = int(sizes @ repeats)
+    return n, sizes[:, None], repeats, gammaln(np.arange(n + 1) + 1)

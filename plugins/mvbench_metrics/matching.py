@@ -3,37 +3,35 @@
 import numpy as np
 
 import mvbench
-from mvbench_metrics.contingency import contingency
+from mvbench.numerics.contingency import Contingency
 
 
-class MatchedF1(mvbench.Metric):
+class MatchedF1(mvbench.TableMetric):
     """For each class the best F of any cluster, weighted by class size."""
 
     name = "f1-matched"
 
-    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
-        table = contingency(truth, predicted)
-        class_sizes = table.sum(axis=1)
-        f_scores = 2 * table / np.add.outer(class_sizes, table.sum(axis=0))
-        return float(np.average(f_scores.max(axis=1), weights=class_sizes))
+    def score_table(self, table: Contingency) -> float:
+        f_scores = 2 * table.counts / np.add.outer(table.class_sizes, table.cluster_sizes)
+        return float((f_scores.max(axis=1) * table.class_sizes).sum() / table.n_samples)
 
 
-class Purity(mvbench.Metric):
+class Purity(mvbench.TableMetric):
     """The share of samples in the most frequent class of their cluster."""
 
     name = "purity"
 
-    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
-        return float(contingency(truth, predicted).max(axis=0).sum() / len(truth))
+    def score_table(self, table: Contingency) -> float:
+        return float(table.counts.max(axis=0).sum() / table.n_samples)
 
 
-class Accuracy(mvbench.Metric):
+class Accuracy(mvbench.TableMetric):
     """The share of samples that the best one-to-one match of clusters to classes gets right."""
 
     name = "accuracy"
 
-    def score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
+    def score_table(self, table: Contingency) -> float:
         from scipy.optimize import linear_sum_assignment
 
-        table = contingency(truth, predicted)
-        return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
+        matched = linear_sum_assignment(table.counts, maximize=True)
+        return float(table.counts[matched].sum() / table.n_samples)

@@ -14,7 +14,7 @@ import mvbench
 from mvbench.numerics.graphs import edge_difference, edge_union, view_graphs
 from mvbench.study import Lab, Plot, Table, Trial
 from mvbench_studies.drawing import PALETTE, literal, panels
-from mvbench_studies.graphs import is_correct
+from mvbench_studies.graphs import is_correct, labelled
 from mvbench_studies.summaries import METRICS, over_seeds, score_row
 
 TRAINING_PERCENT = (50, 60, 70)
@@ -78,7 +78,7 @@ class Constraints(mvbench.Study):
 
 
 def _conditions(lab: Lab, dataset: str) -> Iterator[Condition]:
-    data = lab.load(dataset)
+    data = labelled(lab, dataset)
     edges = edge_union(view_graphs(data.views, data.mask))
     counts = {
         kind: [round(count * min(data.n_samples / THESIS_SAMPLES, 1)) for count in asked]

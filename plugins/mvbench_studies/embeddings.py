@@ -11,6 +11,7 @@ import mvbench
 from mvbench.numerics.components import principal_components
 from mvbench.study import BoardRow, Lab, Plot, Table, Trial, TrialResult
 from mvbench_studies.drawing import panels, scatter_classes, tsne_map
+from mvbench_studies.graphs import labelled
 
 MAX_POINTS = 1000
 COLUMNS = 4
@@ -33,7 +34,7 @@ class Embeddings(mvbench.Study):
             drawn = [r for r in results if r.trial.dataset == dataset and r.embeddings]
             if drawn:
                 caption = f"{dataset}: up to {MAX_POINTS} samples, marked by their true class"
-                yield Plot(f"maps-{dataset}", caption, _maps(drawn, lab.load(dataset)))
+                yield Plot(f"maps-{dataset}", caption, _maps(drawn, labelled(lab, dataset)))
 
 
 def _row(lab: Lab, result: TrialResult) -> dict[str, object]:

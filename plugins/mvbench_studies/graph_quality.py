@@ -13,7 +13,7 @@ from mvbench.numerics.graph_quality import estimate_graph_quality
 from mvbench.numerics.graphs import view_graphs
 from mvbench.study import Lab, Plot, Table
 from mvbench_studies.drawing import literal, panels
-from mvbench_studies.graphs import is_correct
+from mvbench_studies.graphs import is_correct, labelled
 
 SHARES = ["estimated %", "true %"]
 
@@ -31,7 +31,7 @@ class GraphQuality(mvbench.Study):
     def run(self, lab: Lab) -> Iterator[Table | Plot]:
         rows = []
         for dataset in lab.datasets:
-            data = lab.load(dataset)
+            data = labelled(lab, dataset)
             graphs, estimates = view_graphs(data.views, data.mask), estimate_graph_quality(data)
             rows += [
                 (dataset, name, 100 * estimate, 100 * is_correct(edges, data.labels).mean())

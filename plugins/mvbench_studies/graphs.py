@@ -28,7 +28,7 @@ class Graphs(mvbench.Study):
         rows, plots = [], []
         thesis = {dataset: shares for dataset, *shares in cited("published_graphs").to_numpy()}
         for dataset in lab.datasets:
-            data = lab.load(dataset)
+            data = labelled(lab, dataset)
             graphs = view_graphs(data.views, data.mask)
             named = [*zip(data.view_names, graphs, strict=True)]
             if len(graphs) > 1:
@@ -56,6 +56,16 @@ class Graphs(mvbench.Study):
         caption = "Mutual 10-neighbour graphs with a spanning forest"
         yield Table("graphs", caption, pd.DataFrame(rows), ".4g")
         yield from plots
+
+
+def labelled(lab: Lab, dataset: str) -> mvbench.MultiViewData:
+    """For a study that judges edges or colours points by class."""
+    data = lab.load(dataset)
+    if n_unknown := np.count_nonzero(data.labels < 0):
+        raise mvbench.InputError(
+            f"This study needs every sample's class, and {n_unknown} of {dataset} have none."
+        )
+    return data
 
 
 def is_correct(edges: np.ndarray, labels: np.ndarray) -> np.ndarray:

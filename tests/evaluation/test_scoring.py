@@ -89,25 +89,24 @@ def test_sweeps_settings_per_dataset_and_marks(bench):
 
     finished = bench.cli("report", "--out", "out", "--rank-variants")
     classes, twin = finished.out.split("twin (quick profile)")
-    ranking = re.findall(r"^ +(\d)  (\S+ ?[†‡§]*) ", classes, re.MULTILINE)
+    ranking = re.findall(r"^ +(\d)  (\S+ ?[†‡]*) ", classes, re.MULTILINE)
     assert ranking == [
         ("1", f"{broken} †"),
         ("2", "cut †"),
         ("2", f"{tuned} "),
         ("4", f"{sweep} †"),
     ]
-    assert f"1  {tuned} ‡§" in twin
+    assert f"1  {tuned} ‡" in twin
     assert f"Settings of {sweep} †, each blind" in classes
     assert re.search(r"^at=12 .* 90\.0 ", classes, re.MULTILINE)
 
 
 @pytest.mark.slow
-def test_more_clusters_than_classes_are_marked(bench):
+def test_more_clusters_than_classes_are_told(bench):
     bench.plugin()
     printed = bench.run("-d", "tiny", "-mplain", "-mplain[n_clusters=4]", "--seeds", 1).out
-    assert "plain[n_clusters=4] ¶" in printed
-    assert "plain ¶" not in printed
-    assert "<sup>¶*</sup>" in (bench.folder / "out" / "index.html").read_text()
+    for text in (printed, (bench.folder / "out" / "index.html").read_text()):
+        assert "flatters NMI and purity: plain[n_clusters=4]." in text
 
 
 @pytest.mark.slow

@@ -11,6 +11,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from mvbench.evaluation import significance
+from mvbench.evaluation.frame import results_frame, scored_by
+from tests.support.scored_cells import METRICS, scored
 
 
 def random_ranks(seed, n_methods, n_datasets):
@@ -21,12 +23,12 @@ def random_ranks(seed, n_methods, n_datasets):
 def test_friedmans_statistic_has_its_closed_form(seed, k, n):
     ranks = random_ranks(seed, k, n)
     statistic = 12 * n / (k * (k + 1)) * ((ranks.mean(axis=1) ** 2).sum() - k * (k + 1) ** 2 / 4)
-    assert significance.friedman(ranks).p_value == pytest.approx(stats.chi2.sf(statistic, k - 1))
+    assert significance.friedman(ranks) == pytest.approx(stats.chi2.sf(statistic, k - 1))
 
 
 @pytest.mark.parametrize(("k", "q"), [(3, 2.343), (4, 2.569), (10, 3.164)])
 def test_the_critical_difference_follows_the_published_table(k, q):
-    found = significance.friedman(random_ranks(0, k, 14)).critical_difference
+    found = significance.critical_difference(k, 14)
     assert found == pytest.approx(q * np.sqrt(k * (k + 1) / (6 * 14)), abs=2e-3)
 
 
@@ -34,7 +36,8 @@ def test_the_pairs_that_differ_are_those_of_scikit_posthocs():
     from scikit_posthocs import posthoc_nemenyi_friedman
 
     ranks = (random_ranks(0, 6, 12) + 2 * np.arange(6)[:, None]).rank()
-    apart = significance.nemenyi(ranks, significance.friedman(ranks)).to_numpy()
+    average = ranks.mean(axis=1).to_numpy()
+    apart = abs(average[:, None] - average) > significance.critical_difference(6, 12)
     assert 0 < apart.sum() < 30
     np.testing.assert_array_equal(apart, posthoc_nemenyi_friedman(ranks.T) < 0.05)
 
@@ -49,24 +52,40 @@ def test_holms_procedure_is_that_of_statsmodels(p_values):
 def test_too_little_data_gives_no_test_and_ties_give_no_difference():
     assert significance.friedman(random_ranks(0, 5, 4)) is None
     assert significance.friedman(random_ranks(0, 2, 9)) is None
-    assert significance.friedman(pd.DataFrame(np.full((3, 5), 2.0))).p_value == 1
-    assert np.isnan(significance.paired([0.1, 0.2]).low)
+    assert significance.friedman(pd.DataFrame(np.full((3, 5), 2.0))) == 1
+    assert np.isnan(significance.interval([0.1, 0.2])).all()
+
+
+def verdicts(chosen, *others):
+    cells = [scored("d", f"m{i}", values) for i, values in enumerate([chosen, *others])]
+    rows = scored_by(results_frame(cells, METRICS, {}), METRICS[0])
+    return significance.verdicts(rows.iloc[0], rows[1:]).tolist()
 
 
 def test_holms_correction_counts_the_comparisons():
     best, near = [10, 11, 12], [7.5, 8.5, 9.5]
     # t = 2.5 / √(2/3) on 4 degrees of freedom gives p = 0.038: enough alone, not as one of two.
-    assert significance.like_the_best(best, {"a": near}) == {"a": False}
-    assert significance.like_the_best(best, {"a": near, "b": near}) == {"a": True, "b": True}
+    assert verdicts(best, near) == ["lower"]
+    assert verdicts(best, near, near) == ["alike", "alike"]
+
+
+def test_verdicts_are_those_of_scipy_and_statsmodels():
+    rng = np.random.default_rng(0)
+    samples = [rng.normal(0.5 + (i - 6) / 120, 0.012, 5).tolist() for i in range(10)]
+    chosen = samples.pop(6)
+    tests = [stats.ttest_ind(values, chosen, equal_var=False) for values in samples]
+    differs = multipletests([test.pvalue for test in tests], method="holm")[0]
+    sides = np.where([test.statistic > 0 for test in tests], "higher", "lower")
+    expected = np.where(differs, sides, "alike").tolist()
+    assert verdicts(chosen, *samples) == expected
+    assert len(set(expected)) > 1
 
 
 def test_methods_without_variance_are_compared_by_their_value():
-    others = {"same": [0.1] * 3, "lower": [0.09] * 3, "one seed": [0.1], "more": [0.1] * 7}
-    found = significance.like_the_best([0.1] * 3, others)
-    assert found == {"same": True, "lower": False, "more": True}
+    found = verdicts([0.1] * 3, [0.1] * 3, [0.09] * 3, [0.1], [0.1] * 7)
+    assert found == ["alike", "lower", "untested", "alike"]
 
 
 def test_the_interval_is_students():
-    found = significance.paired([1, 2, 3])
     half = 4.3027 / np.sqrt(3)
-    assert (found.mean, found.low, found.high) == pytest.approx((2, 2 - half, 2 + half), abs=1e-4)
+    assert significance.interval([1, 2, 3]) == pytest.approx((2 - half, 2 + half), abs=1e-4)

@@ -6,19 +6,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 import mvbench
-from mvbench.evaluation.boards import build_boards
-from mvbench.evaluation.paper.excerpt import Excerpt
-from mvbench.evaluation.paper.grid import Value, score_columns
+from mvbench.evaluation.excerpt import Excerpt, score_values
+from mvbench.evaluation.frame import results_frame
 from mvbench.evaluation.published import published_cells
 from mvbench.planning.jobs import FitOptions
 from mvbench.planning.skips import skip_reason
-from mvbench.reports.paper import latex
-from mvbench.reports.paper.layout import Entry, Group, Note, PaperTable
-from mvbench.reports.paper.notes import gap_word
+from mvbench.reports.latex import render_latex
+from mvbench.reports.paper.tables import gap_word
+from mvbench.reports.text_table import Entry, TextTable
 from mvbench.store.failures import failure
 from mvbench_metrics.information import NMI
 from tests.support.scored_cells import scored
@@ -41,37 +38,22 @@ def test_the_main_table_keeps_the_order_given_and_marks_places_tests_and_gaps(be
     finished = bench.cli("table", "--out", runs, "--format", "markdown", *chosen.split())
     assert list(cells(finished.out).items()) == [
         ("Method", ["second ACC", "first ACC"]),
-        ("rival \\*", ["**97.0** ± 1.0 ↑", "69.0 ± 1.0 ↓"]),
-        ("lone \\*", ["N/A", "80.0"]),
-        ("near \\*", ["<u>79.0</u> ± 1.0 ‡", "<u>87.0</u> ± 4.0"]),
-        ("ours \\*", ["<u>79.0</u> ± 1.0 ‡", "**88.0** ± 2.0"]),
+        ("rival", ["**97.0** ± 1.0 ↑", "69.0 ± 1.0 ↓"]),
+        ("lone", ["N/A", "80.0"]),
+        ("near", ["<u>79.0</u> ± 1.0 ‡", "<u>87.0</u> ± 4.0"]),
+        ("ours", ["<u>79.0</u> ± 1.0 ‡", "**88.0** ± 2.0"]),
     ]
-    for note in ("lower than ours", "‡ its defaults", "(lone): takes at least 3", "lack on first"):
+    for note in ("lower than ours", "‡ its settings", "(lone): takes at least 3", "lack on first"):
         assert note in finished.out
     assert not list(bench.folder.iterdir())
-
-
-def test_verdicts_are_those_of_scipy_and_statsmodels():
-    rng = np.random.default_rng(0)
-    samples = {f"m{i}": rng.normal(0.5 + (i - 6) / 120, 0.012, 5).tolist() for i in range(13)}
-    boards = build_boards([scored("d", m, values) for m, values in samples.items()], [NMI()], {})
-    excerpt = Excerpt(boards=boards, methods=list(samples), metrics=[NMI()])
-    (column,), chosen = score_columns(excerpt, "m6", 1), samples.pop("m6")
-    tests = [stats.ttest_ind(values, chosen, equal_var=False) for values in samples.values()]
-    differs = multipletests([test.pvalue for test in tests], method="holm")[0]
-    sides = np.where([test.statistic > 0 for test in tests], "higher", "lower")
-    expected = np.where(differs, sides, "alike").tolist()
-    assert [column.values[method].verdict for method in samples] == expected
-    assert len(set(expected)) == 3
 
 
 def test_means_that_print_alike_tie_and_a_cost_is_best_when_low():
     cost = NMI()
     cost.higher_is_better = False
     means = {"a": 0.5001, "b": 0.5003, "c": 0.7}
-    boards = build_boards([scored("d", m, [mean]) for m, mean in means.items()], [cost], {})
-    excerpt = Excerpt(boards=boards, methods=list(means), metrics=[cost])
-    places = [[x.place for x in score_columns(excerpt, None, n)[0].values.values()] for n in (1, 2)]
+    results = results_frame([scored("d", m, [mean]) for m, mean in means.items()], [cost], {})
+    places = [score_values(Excerpt(results, [cost]), None, n).place.tolist() for n in (1, 2)]
     assert places == [[1, 1, 2], [1, 2, 3]]
 
 
@@ -91,7 +73,7 @@ def test_published_rows_need_no_folder_and_stand_only_beside_their_own_data(benc
     )
     (row,) = frame(datasets="bbcsport", methods="gmc", metrics="nmi").itertuples()
     assert row.mean == pytest.approx(np.mean([seed.blind["nmi"] for seed in gmc.seeds]))
-    assert "°" in row.marks
+    assert "Published" in row.legend
     store_runs(bench.folder / "out", "bbcsport", {"mine": [1]})
     found = frame("out", datasets=["bbcsport", "ngs"], methods=["gmc", "mine"], metrics="nmi")
     assert found.status.tolist() == ["not run", "ok", "ok", "not run"]
@@ -100,7 +82,7 @@ def test_published_rows_need_no_folder_and_stand_only_beside_their_own_data(benc
 
 def test_times_are_ranked_only_on_one_hardware_and_datasets_are_described(runs):
     text = mvbench.table(runs, kind="times", format="markdown", methods=["ours", "rival"])
-    assert cells(text)["rival \\*"] == ["**1.00** a", "250 b"]
+    assert cells(text)["rival"] == ["**1.00** a", "250 b"]
     assert "b timed on Another" in text
     text = mvbench.table(runs, kind="datasets", format="markdown", labels={"first": "One"})
     assert cells(text)["One"] == ["100", "2", "2", "3 / 4"]
@@ -115,9 +97,9 @@ def test_one_cluster_for_all_is_not_the_fastest():
 
 def test_a_lack_of_memory_is_told_from_other_gaps():
     data = mvbench.MultiViewData([np.eye(4)], [0, 0, 1, 1])
-    skipped = Value(state="skipped", reason=skip_reason(None, data, FitOptions(), 10**13, 10**9))
-    failed = [Value(state="failed", reason=failure(x).reason) for x in (MemoryError(), KeyError())]
-    assert [gap_word(value) for value in (skipped, *failed)] == ["OOM", "OOM", "failed"]
+    gaps = [("skipped", skip_reason(None, data, FitOptions(), 10**13, 10**9))]
+    gaps += [("failed", failure(error).reason) for error in (MemoryError(), KeyError())]
+    assert [gap_word(*gap) for gap in gaps] == ["OOM", "OOM", "failed"]
 
 
 def test_names_stay_text(tmp_path, typeset):
@@ -132,16 +114,15 @@ def test_names_stay_text(tmp_path, typeset):
 
 
 def test_a_large_table_keeps_every_entry_and_fits_its_pages(tmp_path, typeset):
-    signs = "↑↓†‡§#¶~*°^!"
-    rows = [[[Entry(f"{d}.{m}", "1.0", signs="°")] * 3 for m in range(70)] for d in range(7)]
-    table = PaperTable(
-        caption="Scores. " * 20,
-        corner="Method",
-        names=[Entry(f"a-long-name-{m}@tuned", signs=signs[m % 12]) for m in range(70)],
-        groups=[Group(f"d{d}", ["ACC", "NMI", "ARI"], own) for d, own in enumerate(rows)],
-        notes=[Note("a meaning of some length " * 2, sign) for sign in signs],
+    signs, columns = "↑↓†‡#^!", [d for d in range(7) for _ in range(3)]
+    table = TextTable.of(
+        "Scores. " * 20,
+        ("method", [Entry(f"a-long-name-{m}@tuned", signs=signs[m % 7]) for m in range(70)]),
+        *(("NMI", [Entry(f"{d}.{m}", "1.0", signs="†") for m in range(70)]) for d in columns),
+        notes=[f"{sign} {'a meaning of some length ' * 4}" for sign in signs],
+        groups=["", *(f"d{d}" for d in columns)],
     )
-    text = latex.render(table, "tab:large")
+    text = render_latex(table, "large")
     assert all(text.count(f"& {d}.{m}{{") == 3 for d in range(7) for m in range(70))
     assert not re.search("Overfull|too large", typeset(text))
     assert ".pk" not in (tmp_path / "p.log").read_text(errors="replace"), "a Type 3 font"

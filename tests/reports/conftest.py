@@ -5,7 +5,9 @@ import mvbench
 from mvbench.reports.publish import publish
 from tests.support import citable_board
 from tests.support.blobs import blobs
+from tests.support.scored_cells import evaluate, scored
 from tests.support.stored_runs import store_runs, with_errors
+from tests.support.typesetting import typeset as typeset
 
 ODD = "=1+1|<script>document.title='hit'</script>_$x$_%&"
 
@@ -37,6 +39,19 @@ def site(tmp_path_factory):
 def citable(tmp_path_factory):
     out, cells = tmp_path_factory.mktemp("citable"), citable_board.cells()
     publish(out, cells, citable_board.findings(cells))
+    return out
+
+
+@pytest.fixture(scope="session")
+def long_site(tmp_path_factory):
+    """Its tables are longer than any screen. ``m0@tuned`` has the scores of ``m0``."""
+    out, rows = tmp_path_factory.mktemp("long"), {f"m{i}": 0.9 - i / 50 for i in range(40)}
+    cells = [
+        scored(f"a-long-name-{number}", method, [value], oracle=(1 - value) / 2)
+        for number in range(2)
+        for method, value in (rows | {"m0@tuned": rows["m0"]}).items()
+    ]
+    publish(out, cells, evaluate(cells))
     return out
 
 

@@ -1,6 +1,7 @@
 """The pages in headless Chromium, opened from disk."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import urlparse
@@ -27,10 +28,15 @@ def page(browser):
         yield context.new_page()
 
 
-@pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
+@pytest.fixture(params=[(1280, 800), (375, 812), (812, 375)], ids=["desktop", "phone", "sideways"])
 def width(request, page):
-    page.set_viewport_size({"width": request.param, "height": 800})
-    return request.param
+    page.set_viewport_size(dict(zip(("width", "height"), request.param, strict=True)))
+    return request.param[0]
+
+
+def opened(page, site, pattern):
+    page.goto(min(site.glob(pattern)).as_uri())
+    return page.locator("main")
 
 
 def test_every_page_is_whole_fits_the_screen_and_loads_nothing_from_elsewhere(site, page, width):
@@ -38,8 +44,8 @@ def test_every_page_is_whole_fits_the_screen_and_loads_nothing_from_elsewhere(si
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     files = sorted(site.rglob("*.html"))
-    # The front page and three more metrics, the blocks, seven datasets and five methods.
-    assert len(files) == 4 + 1 + 7 + 5
+    # The front page and three more metrics, blocks, picking, seven datasets and five methods.
+    assert len(files) == 4 + 2 + 7 + 5
     for file in files:
         page.goto(file.as_uri())
         assert page.title().endswith("· mvbench")
@@ -74,15 +80,15 @@ def test_a_click_sorts_a_table(site, page, odd_name, width):
     # 5 min, 20 s and 1 s; the time from other hardware stays apart in either direction.
     assert sorted_by("fit time") == ["close", odd_name, "best ‡", "worst"]
     assert sorted_by("fit time") == ["best ‡", odd_name, "close", "worst"]
-    assert "sorting by fit time keeps each tag" in page.locator("#tags").inner_text()
+    assert "sort apart" in page.locator(".key").first.inner_text()
 
 
 def test_the_first_screen_says_who_leads_and_the_switches_lead_to_the_others(citable, page, width):
     page.goto((citable / "index.html").as_uri())
     verdict = page.locator("#verdict")
     assert verdict.inner_text().startswith("Of 4 methods, ours@tuned leads on 8 datasets that no")
-    switches = page.locator(".switches").bounding_box()
-    assert switches["y"] + switches["height"] < 800
+    box = verdict.bounding_box()
+    assert box["y"] + box["height"] < page.viewport_size["height"]
 
     def switch(name, option):
         page.get_by_role("navigation", name=name).get_by_role("link", name=option).click()
@@ -99,23 +105,92 @@ def test_the_first_screen_says_who_leads_and_the_switches_lead_to_the_others(cit
     assert page.url == (citable / "index.html").as_uri()
 
 
-def test_an_empty_cell_gives_its_cause_on_a_tap(citable, page, width):
-    page.goto((citable / "index.html").as_uri())
-    cell = page.locator("td", has_text="timeout")
-    assert cell.inner_text() == "timeout"
-    cell.get_by_text("timeout", exact=True).click()
-    assert "took over 600 s" in cell.inner_text()
+def test_an_imputed_score_is_marked_in_its_cell_and_gives_its_cause_on_a_tap(citable, page, width):
+    cells = opened(page, citable, "index.html").locator("td", has_text="imputed")
+    assert cells.all_inner_texts() == ["40.0 (imputed)", "0.0 (imputed)"]
+    cells.last.locator("summary").click()
+    assert "timeout: took over 600 s" in cells.last.inner_text()
 
 
-def test_on_a_phone_a_table_keeps_its_headers_and_names_in_view(citable, page):
-    page.set_viewport_size({"width": 375, "height": 120})
-    page.goto((citable / "index.html").as_uri())
-    box = page.locator(".scroll", has=page.locator("table[aria-label^=Blind]"))
-    moved = box.evaluate("box => (box.scrollTo(9999, 9999), [box.scrollLeft, box.scrollTop])")
-    assert min(moved) > 0
-    frame = box.bounding_box()
-    assert box.locator("th").last.bounding_box()["y"] == pytest.approx(frame["y"], abs=1)
-    assert box.locator("td.name").last.bounding_box()["x"] == pytest.approx(frame["x"], abs=1)
+def test_a_ranking_names_the_datasets_and_methods_that_it_leaves_out(citable, page, width):
+    assert not opened(page, citable, "index.html").locator("#omitted").count()
+    omitted = opened(page, citable, "report/full-missing-ranking*nmi*").locator("#omitted")
+    datasets, *methods = omitted.locator("li").all_inner_texts()
+    assert re.search(r"6 of 8 datasets, since .*run.*: t2, t3, t4, t5, t6, t7", datasets)
+    assert re.search(r"no row .*: floor.*takes no mask.*: plain", " ".join(methods))
+    assert omitted.bounding_box()["y"] < page.locator("table").first.bounding_box()["y"]
+
+
+def test_identical_rows_are_one_row(long_site, page, width):
+    for pattern in ("index.html", "report/full-a-long*", "report/*blocks*", "report/picking*"):
+        names = opened(page, long_site, pattern).locator("table").first.locator("td.name")
+        assert (names.count(), names.all_inner_texts().count("m0 = m0@tuned")) == (40, 1)
+
+
+_SCROLL = """boxes => boxes.map(box => {
+  box.scrollTo(9999, 9999);
+  const [frame, header, name] = [box, box.querySelector("th"), box.querySelector("td.name")]
+    .map(x => x.getBoundingClientRect());
+  const seen = Math.abs(header.top - frame.top) < 1 && name.left > frame.left - 1;
+  const room = header.height < frame.height / 2 + 20 && name.width < 0.6 * innerWidth;
+  return [seen && room && frame.height < innerHeight, box.scrollTop, box.scrollLeft];
+})"""
+
+
+def test_every_table_keeps_its_headers_and_names_in_view(long_site, page, width):
+    for pattern in ("index.html", "report/full-a-long*", "report/*blocks*", "report/picking*"):
+        boxes = opened(page, long_site, pattern).locator(".scroll:has(table)")
+        in_view, down, across = zip(*boxes.evaluate_all(_SCROLL), strict=True)
+        assert all(in_view), pattern
+        assert (max(down) > 0, max(across) > 0 or width > 400) == (True, True), pattern
+
+
+_SORT = """tables => tables.flatMap(table => [...table.tHead.rows[0].cells].map(header => {
+  const sorted = () => (header.firstChild.click(), [...table.tBodies[0].rows]
+    .map(row => row.cells[header.cellIndex].innerText));
+  return [header.innerText, header.classList.contains("text"), sorted(), sorted()];
+}))"""
+
+
+def test_every_column_of_every_table_sorts(citable, page, width):
+    for pattern in ("index.html", "report/full-method_slow*", "report/*blocks*", "report/full-t1*"):
+        columns = opened(page, citable, pattern).locator("table").evaluate_all(_SORT)
+        for header, is_text, down, up in columns:
+            numbers = [float(x[0]) for text in up if (x := re.match(r"-?[\d.]+", text))]
+            assert (down[0] != up[0]) == (len(set(up)) > 1) or not is_text, header
+            assert numbers == sorted(numbers) or is_text, header
+
+
+def test_the_main_table_has_each_rows_time(site, page, width):
+    table = opened(page, site, "index.html").locator("table").first
+    place = table.locator("th").all_inner_texts().index("fit time")
+    row = table.locator("tr", has_text="worst")
+    assert re.fullmatch(r"1\.00 s \(H\d\)", row.locator("td").nth(place).inner_text())
+
+
+def test_one_page_shows_what_picking_with_labels_adds_to_each_method(long_site, page, width):
+    opened(page, long_site, "index.html")
+    page.get_by_role("link", name="Picking with labels").click()
+    first = page.locator("tbody tr").first.locator("td").all_inner_texts()
+    assert first[:4] == ["m39", "12.0", "56.0", "44.0"]
+    figure = page.get_by_role("link", name="PDF").get_attribute("href")
+    assert (long_site / "report" / figure).read_bytes().startswith(b"%PDF")
+
+
+def test_a_methods_page_begins_with_what_it_does(citable, page, width):
+    lines = opened(page, citable, "report/full-method_slow*").inner_text().split("\n")
+    assert [*filter(None, lines)][:3] == ["slow", "min Σ steps", "It takes its time."]
+
+
+def test_each_page_explains_its_words_above_its_first_table(site, page, width):
+    for pattern in ("index.html", "report/full-d0*", "report/full-method_worst*", "report/pick*"):
+        main = opened(page, site, pattern)
+        explained = {word.lower() for word in main.locator("dfn").all_inner_texts()}
+        assert set(re.findall(r"\b(rating|ami|blind|oracle)\b", main.inner_text())) <= explained
+        assert (
+            main.locator(".terms").bounding_box()["y"]
+            < main.locator("th").first.bounding_box()["y"]
+        )
 
 
 def test_a_rows_name_leads_to_its_methods_page(citable, page, width):

@@ -75,4 +75,4 @@ def test_marks_and_equal_differences_are_told(bench):
     store_runs(bench.folder / "out", "a", {"y": [3, 3, 3]})
     printed = bench.cli("compare", "x", "y", "--out", "out", "--metric", "accuracy").out
     assert re.search(r"99.0 ‡ +97.0 +\+2.0 +same in every pair", printed)
-    assert "‡ its defaults were developed" in printed
+    assert "‡ its settings" in printed

@@ -7,10 +7,9 @@ import pytest
 
 from mvbench.cli import conclusion, progress
 from mvbench.errors import InputError, MissingExtraError, UnavailableError
-from mvbench.evaluation.findings import evaluate
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
 from mvbench.workflows.summary import Summary
-from tests.support.scored_cells import METRICS, scored
+from tests.support.scored_cells import evaluate, scored
 
 
 def record(method, dataset, status, reason=""):
@@ -66,8 +65,8 @@ def test_a_dataset_that_needs_an_extra_is_not_among_those_to_fetch():
 def test_a_long_ranking_keeps_the_best_and_those_that_were_asked_for():
     names = ["long" * 40, *(f"m{i}" for i in range(1, 40))]
     cells = [scored(d, name, [1 - i / 50]) for d in "de" for i, name in enumerate(names)]
-    [part] = evaluate(cells, METRICS, {}).profiles
-    lines = conclusion.ranking(part.overall, {"m39"})
+    [overall] = evaluate(cells).overall.values()
+    lines = conclusion.ranking(overall, {"m39"})
     assert max(map(len, lines)) <= 100
     assert [line.split()[0] for line in lines[3:29]] == [*map(str, range(1, 26)), "40"]
     assert "14 more methods" in lines[29]

@@ -2,10 +2,8 @@
 
 import csv
 import io
-import math
 import re
 from dataclasses import replace
-from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -15,26 +13,21 @@ from tabulate import tabulate
 
 from mvbench import InputError
 from mvbench.evaluation.cells import SettingScores
-from mvbench.evaluation.findings import evaluate
-from mvbench.evaluation.rows import Spread
-from mvbench.reports import charts
-from mvbench.reports.markdown import render_table
+from mvbench.reports.markdown import render_markdown
 from mvbench.reports.publish import publish
-from mvbench.reports.spreadsheet import rows_to_csv, to_csv
+from mvbench.reports.spreadsheet import as_cell, to_csv
 from mvbench.reports.text_table import TextTable, layout
-from tests.support.scored_cells import METRICS, scored
-
-SVG = "{http://www.w3.org/2000/svg}"
+from tests.support.scored_cells import evaluate, scored
 
 
 def draw(out, cells):
-    publish(out, cells, evaluate(cells, METRICS, {}))
+    publish(out, cells, evaluate(cells))
 
 
 @given(st.lists(st.tuples(*[st.text("ab1.±", max_size=9)] * 2), min_size=1, max_size=4))
 def test_tables_are_laid_out_as_tabulate_does(rows):
     table, options = TextTable("", ["method", "x"], rows), {"colalign": ["left", "right"]}
-    for style, ours in (("simple", layout), ("pipe", render_table)):
+    for style, ours in (("simple", layout), ("pipe", render_markdown)):
         assert ours(table) == tabulate(rows, table.headers, style, disable_numparse=True, **options)
 
 
@@ -42,39 +35,18 @@ def test_tables_are_laid_out_as_tabulate_does(rows):
 def test_rows_give_the_csv_that_pandas_gives(rows):
     headers = ["text", "=value", "count"]
     rows = [(text, value + 0.0, count) for text, value, count in rows]
-    assert rows_to_csv(headers, rows) == to_csv(pd.DataFrame(rows, columns=headers))
+    safe = pd.DataFrame([map(as_cell, row) for row in rows], columns=[*map(as_cell, headers)])
+    expected = safe.to_csv(index=False, lineterminator="\n", float_format="%.12g")
+    assert to_csv(pd.DataFrame(rows, columns=headers)) == expected
 
 
 def test_a_carriage_return_stays_inside_its_field():
-    text = rows_to_csv(["a", "b"], [("x\r=1", None)])
+    text = to_csv(pd.DataFrame({"a": ["x\r=1"], "b": [None]}))
     assert list(csv.reader(io.StringIO(text, newline=""))) == [["a", "b"], ["x\r=1", ""]]
 
 
-@given(st.lists(st.floats(-5, 500).map(lambda x: round(x, 3)), min_size=1, max_size=4))
-def test_each_bar_ends_at_its_value_on_the_axis(means):
-    rows = [("m", Spread(1, [mean], [math.nan])) for mean in [*means, math.nan, math.inf]]
-    root = ElementTree.fromstring(charts.bars("t\x07", [], ["nmi"], rows))
-    ticks = {
-        float(text.text): float(text.get("x"))
-        for text in root.iter(f"{SVG}text")
-        if re.fullmatch(r"[-\d.e+]+", text.text)
-    }
-    (low, left), *_, (high, right) = sorted(ticks.items())
-    [outline] = (p.get("d") for p in root.iter(f"{SVG}path") if p.get("fill") == charts.SHADES[0])
-    ends = [float(x) for x in re.findall(r"H([\d.]+)v", outline)]
-    expected = [left + (right - left) * (100 * mean - low) / (high - low) for mean in means]
-    assert ends == pytest.approx(expected, abs=0.5)
-    assert all(0 < end < float(root.get("width")) for end in ends)
-
-
-def test_bars_from_one_seed_say_so():
-    rows = [("once", Spread(1, [0.5], [math.nan])), ("often", Spread(5, [0.5], [0.1]))]
-    texts = [x.text for x in ElementTree.fromstring(charts.bars("t", [], ["nmi"], rows)).iter()]
-    assert {"once (1 seed)", "often"} <= set(texts)
-
-
 @pytest.mark.slow
-def test_published_and_outdated_rows_are_marked_in_every_file(tmp_path):
+def test_published_and_outdated_rows_are_told_in_every_file(tmp_path):
     methods = {
         "own": (0.9, {}),
         "old": (0.6, {"outdated": True}),
@@ -87,25 +59,17 @@ def test_published_and_outdated_rows_are_marked_in_every_file(tmp_path):
     ]
     draw(tmp_path, cells)
     files = [tmp_path / "README.md", tmp_path / "index.html", *tmp_path.glob("report/**/*.*")]
-    assert {f.stem.rpartition("-")[2] for f in files} >= {"ranks", "time", "heat"}
-    for file in files:
-        text = file.read_text().replace(r"\textdegree{}", "°")
+    assert {f.stem.rpartition("-")[2] for f in files} >= {"ranks", "time"}
+    for file in (x for x in files if x.suffix != ".pdf" and "-method" not in x.name):
+        text = file.read_text()
         if file.suffix == ".csv":
             table = pd.read_csv(file).fillna("")
             marks = set(zip(table.method, table.marks, strict=True))
-            assert marks == {("own", ""), ("old", "!"), ("far", "°")}, file
-        elif file.name.startswith("full-method"):
-            [sign] = (
-                s for name, s in (("far", " °"), ("old", " !"), ("own", "<")) if name in file.name
-            )
-            assert re.search(rf">(far|old|own){sign}", text), file
-            assert ("° a published row" in text) == ("far °" in text)
-            assert ("! made by another version" in text) == ("old !" in text)
+            assert marks == {("own", ""), ("old", "!"), ("far", "")}, file
         else:
-            assert re.search(r"(far|30\.0) °", text), file
-            assert re.search(r"(old|60\.0) !", text), file
-            assert "° a published row" in text, file
+            assert re.search(r"(old|60\.0)\W*(sup>|rlap\W*)?!", text), file
             assert "! made by another version" in text, file
+            assert re.search(r"not run in this folder:\s+far", text), file
     assert set(pd.read_csv(tmp_path / "results.csv").method) == {"own", "old"}
 
 

@@ -52,6 +52,6 @@ def test_a_failed_cell_scores_as_one_cluster_though_that_was_not_run(bench, metr
     for dataset in "bc":
         store_runs(out, dataset, {"sound": [0]})
     store_runs(out, "b", {"frail": [0]}, status="failed")
-    [overall] = rebuild_report(out, (), Display(metric=metric)).result.overall
-    assert [(x.method, x.wins) for x in overall.rated] == [("sound", 3), ("frail", 1)]
-    assert overall.rated[1].mean_score == pytest.approx((1 + of_one_cluster + 1) / 3)
+    [overall] = rebuild_report(out, (), Display(metric=metric)).findings.overall.values()
+    assert overall.table.wins.to_dict() == {"sound": 3, "frail": 1}
+    assert overall.table.mean_score["frail"] == pytest.approx((1 + of_one_cluster + 1) / 3)

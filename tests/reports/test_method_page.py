@@ -19,9 +19,9 @@ def commands_in(text):
 @pytest.mark.slow
 def test_it_has_the_family_the_settings_and_the_cause_of_a_gap(citable):
     text = text_of(citable, "full-method_slow*")
-    assert "<dd>Tortoises</dd>" in text
+    assert "Tortoises" in text
     assert re.search(r">depth</td><td[^>]*>9</td><td[^>]*>2<", text)
-    assert "timeout: took over 600 s" in text
+    assert "took over 600 s" in text
     assert "our own method" not in text
     assert "our own method" in text_of(citable, "full-method_ours*")
     assert shlex.join(commands_in(text)[-1]) == (

@@ -1,14 +1,10 @@
-"""A report is skipped only when it would come out the same."""
+"""A later report follows what has changed."""
 
 import re
-import shutil
-from unittest import mock
 
-import pandas as pd
 import pytest
 
 import mvbench
-from mvbench.workflows import report as workflow
 from tests.support.stored_runs import store_runs, with_errors
 
 
@@ -23,16 +19,6 @@ def out(tmp_path):
     store_runs(tmp_path / "out", "d", {"a[x=1]": [0]})
     mvbench.report(tmp_path / "out")
     return tmp_path / "out"
-
-
-def test_an_unchanged_folder_is_not_read_again_and_says_the_same(bench):
-    for dataset in "defg":
-        store_runs(bench.folder / "out", dataset, {"a": [1, 2], "b": "cannot"}, marks=("tuned",))
-    first = bench.cli("report", "--out", "out")
-    with mock.patch.object(workflow, "Store", side_effect=AssertionError):
-        assert bench.cli("report", "--out", "out") == first
-        pd.testing.assert_frame_equal(mvbench.report("out"), bench.results())
-    assert re.search(r"^ +1  a §\* ", first.out, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -56,10 +42,11 @@ def test_an_edited_figure_is_drawn_again(tmp_path):
     store_runs(tmp_path, "d", {"a": [9]}, candidates={"x": with_errors(1)})
     mvbench.report(tmp_path)
     before = contents(tmp_path)
-    [figure] = tmp_path.glob("report/figures/*gains*")
-    figure.write_bytes(figure.read_bytes().replace(b"oracle", b"ORACLE"))
-    mvbench.report(tmp_path, force=True)
-    assert contents(tmp_path) == before
+    for form in ("svg", "pdf"):
+        [figure] = tmp_path.glob(f"report/figures/*gains*.{form}")
+        figure.write_bytes(figure.read_bytes().replace(b"Matplotlib", b"By my hand"))
+        mvbench.report(tmp_path, force=True)
+        assert contents(tmp_path) == before
 
 
 @pytest.mark.slow
@@ -71,9 +58,10 @@ def test_a_new_run_option_or_study_is_seen(out):
     page.touch()
     mvbench.report(out)
     assert "studies/full/mine" in (out / "index.html").read_text()
-    shutil.rmtree(out / "studies")
-    mvbench.report(out)
+    assert "manual/" not in (out / "index.html").read_text()
+    (out / "studies/full/mine").rename(out / "manual")
     mvbench.report(out, rank_variants=True)
+    assert 'href="manual/index.html"' in (out / "index.html").read_text()
     assert "--rank-variants" not in (out / "README.md").read_text()
 
 

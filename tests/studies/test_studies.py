@@ -31,6 +31,12 @@ class Wide(mvbench.Dataset):
         views = [2 * np.eye(6)[labels] + rng.normal(size=(200, 6)) for _ in range(3)]
         return mvbench.MultiViewData(views, labels)
 
+class Patchy(Wide):
+    name = "patchy"
+    def load(self):
+        data = super().load()
+        return mvbench.MultiViewData(data.views, [None] * 5 + list("abc" * 65))
+
 class Taught(Base):
     \"""Perfect on the rows that are in a must-link, and blind to all others.\"""
     name = "taught"
@@ -92,6 +98,12 @@ def test_graphs_gives_the_thesiss_table(study, real_data):
     table = study("graphs", datasets=["bbc-guardian"])["graphs"]
     assert table["edges"].tolist() == [581, 523, 821, 283]
     assert table["correct edges"].tolist() == [469, 424, 653, 240]
+
+
+@pytest.mark.parametrize("name", ["graphs", "graph-quality", "constraints"])
+def test_a_study_of_classes_refuses_samples_without_one(study, name):
+    with pytest.raises(mvbench.InputError, match="every sample's class, and 5 of"):
+        study(name, datasets=["patchy"], methods=["taught"])
 
 
 @pytest.mark.slow

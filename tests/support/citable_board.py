@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from mvbench.evaluation.cells import Gap
-from mvbench.evaluation.findings import evaluate
+from mvbench.evaluation.findings import Findings
+from mvbench.evaluation.frame import results_frame
 from mvbench.selection.catalogue import Catalogue, MethodFacts
 from mvbench.selection.choices import Fallbacks
 from mvbench.settings import COMPLETE, Task
@@ -14,6 +15,7 @@ from tests.support.scored_cells import scored
 
 TEST = [f"t{number}" for number in range(8)]
 _TUNED = {"trial": 1, "n_trials": 24, "profile": "tuning", "mean_ami": 0.5, "version": ""}
+_UNABLE = Gap(seed=0, setting="", status="skipped", reason="it takes no mask")
 CATALOGUE = Catalogue(
     fallbacks=Fallbacks("floor", "plain"),
     collections={"test": TEST, "development": ["d0", "d1"], "part": TEST[:2]},
@@ -21,6 +23,7 @@ CATALOGUE = Catalogue(
         "ours": MethodFacts(shipped=True, ours=True),
         "slow": MethodFacts(
             family="Tortoises",
+            description=["min Σ steps", "It takes its time."],
             defaults={"depth": 9},
             tuned=TunedSetting(params={"depth": 2}, datasets=["d0"], **_TUNED),
         ),
@@ -63,8 +66,12 @@ def cells():
     for name in TEST[:2]:
         masks = Task("missing", "dcp", 0.5)
         found += [cell(name, "ours@tuned", 0.1, masks), cell(name, "slow@tuned", 0.2, masks)]
+    for name in TEST[:2]:
+        found.append(cell(name, "plain", 0.0, Task("missing", "dcp", 0.5), ineligible=True))
+        found[-1] = replace(found[-1], seeds=(), status="skipped", origin=None, gaps=(_UNABLE,))
     return found
 
 
 def findings(cells):
-    return evaluate(cells, [NMI(), Accuracy()], {}, catalogue=CATALOGUE)
+    metrics = [NMI(), Accuracy()]
+    return Findings(results_frame(cells, metrics, {}), metrics, CATALOGUE)

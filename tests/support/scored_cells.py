@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 
 from mvbench.evaluation.cells import DataFacts, Origin, ScoredCell, SeedScores
+from mvbench.evaluation.findings import Findings
+from mvbench.evaluation.frame import results_frame
 from mvbench.store.records import Cell
 from mvbench_metrics.information import NMI
 
@@ -34,3 +36,7 @@ def scored(dataset, method, values, *, identity="", oracle=0.0, **fields):
         ),
         **usual | fields,
     )
+
+
+def evaluate(cells, **options):
+    return Findings(results_frame(cells, METRICS, {}, **options), METRICS)

@@ -51,11 +51,9 @@ def test_the_leaderboard_names_the_datasets_that_it_lacks_and_the_cells_that_wer
     printed = bench.cli("leaderboard", "--track", "unknown-k").out
     run = {x.cell.dataset for x in published_cells() if x.cell.task.track == "unknown-k"}
     absent = [name for name in Registry().collections()["test"] if name not in run]
-    assert f"Left out, for lack of such rows: {', '.join(absent)}." in printed
+    assert f"in the track unknown-k: {', '.join(absent)}." in printed
     # It refuses a view of aloi-10.
-    assert re.search(
-        r"dmf \S* ?\(1 skipped\)", bench.cli("leaderboard", "--setting", "default").out
-    )
+    assert re.search(r"dmf \(1 skipped\)", bench.cli("leaderboard", "--setting", "default").out)
 
 
 def test_a_table_of_a_track_says_what_that_track_has(bench):
@@ -107,11 +105,12 @@ def test_a_full_run_stands_among_the_published_rows(bench):
         for x in published_cells()
         if (x.cell.dataset, x.cell.method) == ("breast-cancer", "weave")
     ]
-    assert re.search(rf"weave \S*° +{100 * weave.mean('ami'):.1f} ", printed)
+    assert re.search(rf"weave \S* +{100 * weave.mean('ami'):.1f} ", printed)
     assert len(re.findall(r"\d  (plain|one-cluster) +\d", printed)) == 2
     assert set(bench.results().method) == {"plain", "one-cluster"}
     table = mvbench.compare("plain", "weave", "out")
-    assert (table["second"][0], "°" in table["second marks"][0]) == (weave.values("ami")[0], True)
+    assert table["second"][0] == weave.values("ami")[0]
+    assert "not run in this folder: every row but one-cluster, plain." in printed
 
     cited = f"Board version {published_version()}"
     assert cited in (bench.folder / "out" / "index.html").read_text()

@@ -90,11 +90,11 @@ def test_each_seed_has_one_mask_for_all_and_the_tracks_stay_apart(bench, seen, m
     bench.run(*grid)
     before, files = (
         bench.results(),
-        # A method's page has all its tracks.
+        # These two kinds of page have all the tracks.
         {
             f: f.read_bytes()
             for f in bench.folder.glob("out/report/*.html")
-            if "method" not in f.name
+            if "method" not in f.name and "picking" not in f.name
         },
     )
     assert tuple(before.columns) == RESULT_COLUMNS
@@ -102,11 +102,8 @@ def test_each_seed_has_one_mask_for_all_and_the_tracks_stay_apart(bench, seen, m
 
     printed = bench.run("-d", "tiny", "-m", "masked", "-m", "filled", "-m", "staged", *MISSING).out
     assert "removed 25.0% of the sample-view cells" in printed
-    assert ("filled ~" in printed, "masked ~" in printed, "plain" in printed) == (
-        True,
-        False,
-        False,
-    )
+    assert "filled with their means: filled." in printed
+    assert "plain" not in printed
     by_run = {(x["method"], x["seed"]): x for x in seen()}
     assert by_run["masked", 0]["present"] != by_run["masked", 1]["present"]
     for seed in (0, 1):
@@ -170,7 +167,7 @@ def test_the_number_of_clusters_is_withheld(bench, seen):
         ("one-cluster", 1),
     }
     [ranking] = bench.folder.glob("out/report/tables/quick-unknown-k-overall*.md")
-    assert ("chooser" in ranking.read_text(), "plain" in ranking.read_text()) == (True, False)
+    assert ("| chooser" in ranking.read_text(), "| plain" in ranking.read_text()) == (True, False)
 
 
 def test_a_setting_that_needs_the_number_of_clusters_is_skipped(seen):
@@ -193,12 +190,12 @@ def test_a_setting_that_needs_the_number_of_clusters_is_skipped(seen):
 def test_another_track_gets_no_published_row(bench):
     grid = ("-d", "breast-cancer", "-m", "one-cluster", "--profile", "full", "--seeds", 1)
     bench.plugin()
-    assert "°" not in bench.run(*grid, "--track", "unknown-k").out
-    assert "°" not in (bench.folder / "out/README.md").read_text(encoding="utf-8")
+    assert "Published" not in bench.run(*grid, "--track", "unknown-k").out
+    assert "Published" not in (bench.folder / "out/README.md").read_text(encoding="utf-8")
     assert (
         "Give --track unknown-k" in bench.cli("compare", "one-cluster", "rcc", "--out", "out").err
     )
-    assert "°" in bench.run(*grid).out
+    assert "Published" in bench.run(*grid).out
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """A plot as a file of a paper's size, with fonts that publishers take."""
 
-import io
 import math
 import textwrap
 from collections.abc import Mapping
@@ -15,16 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mvbench.reports.figures import STYLE
+from mvbench.reports.figures import STYLE, saved
 from mvbench.reports.paper.plots import Panel, Plot
 from mvbench.reports.text_table import flat
 
 _PAPER: dict[Any, Any] = {
     **STYLE,
-    # TrueType. The default is Type 3, which IEEE, ACM and AAAI refuse.
-    "pdf.fonttype": 42,
-    "pdf.use14corefonts": False,
-    "text.usetex": False,
     "axes.formatter.use_mathtext": False,
     "axes.formatter.useoffset": False,
     "font.size": 8,
@@ -36,8 +31,6 @@ _PAPER: dict[Any, Any] = {
 }
 #: Inches: one of two columns, the page, and a row of panels.
 COLUMN, PAGE, ROW = 3.3, 6.9, 2.0
-#: So that the same figure gives the same file.
-_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 #: Letters of a small font in an inch.
 _LETTERS = 16
 
@@ -46,7 +39,7 @@ def draw(plot: Plot, form: str, across: int | None = None) -> bytes:
     count = len(plot.panels)
     n_rows = math.ceil(count / (across or (3 if count <= 12 else 4)))
     n_columns = min(across, count) if across else math.ceil(count / n_rows)
-    width, looks, image = COLUMN if n_columns == 1 else PAGE, _looks(plot), io.BytesIO()
+    width, looks = COLUMN if n_columns == 1 else PAGE, _looks(plot)
     with mpl.rc_context(_PAPER):
         figure = Figure((width, min(ROW * n_rows + 0.2, 8.2)), layout="constrained")
         for number, panel in enumerate(plot.panels, 1):
@@ -70,9 +63,7 @@ def draw(plot: Plot, form: str, across: int | None = None) -> bytes:
             )
         notes = "\n".join(textwrap.fill(note, int(20 * width)) for note in plot.notes)
         figure.text(0.01, 0, notes, va="top", size=6)
-        options: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.02, "dpi": 300}
-        figure.savefig(image, format=form, metadata=_UNDATED.get(form), **options)
-    return image.getvalue()
+        return saved(figure, form, bbox_inches="tight", pad_inches=0.02, dpi=300)
 
 
 def _looks(plot: Plot) -> dict[str, dict[str, Any]]:

@@ -1,13 +1,19 @@
-"""A paper's table as text with emphasis, from which LaTeX and Markdown both start."""
+"""How a paper's table or figure is to look, and what must be said with it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
 
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import Board
+from mvbench.evaluation.excerpt import Excerpt
+from mvbench.reports.quantities import seed_span
+from mvbench.settings import PROFILES, TRACKS
 
 #: How papers head these metrics.
 HEADINGS = {"accuracy": "ACC", "nmi": "NMI", "ami": "AMI", "ari": "ARI", "f1": "F1"}
+ORACLE = "Oracle scores: the best among a method's candidates, picked with the labels."
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,14 @@ class Style:
         if self.across is not None and (type(self.across) is not int or self.across < 1):
             raise InputError(f"across must be a whole number above 0, not {self.across!r}.")
 
-    def check(self, names: Collection[str]) -> None:
+    def check(self, excerpt: Excerpt) -> None:
         """A misspelt label would silently change nothing."""
+        names = [*excerpt.methods, *excerpt.datasets, *(metric.name for metric in excerpt.metrics)]
         for name in (name for name in self.labels if name not in names):
             raise unknown_name("name to label:", name, names)
 
-    def board(self, board: Board) -> str:
-        return board.task.board(self.name(board.dataset))
+    def board(self, row: Any) -> str:
+        return str(row.task.board(self.name(row.dataset)))
 
     def name(self, name: str) -> str:
         return self.labels.get(name, name)
@@ -42,41 +49,15 @@ class Style:
         return self.labels.get(name, HEADINGS.get(name, name))
 
 
-@dataclass(frozen=True)
-class Entry:
-    text: str
-    deviation: str = ""
-    #: Against the full method, in an ablation.
-    change: str = ""
-    signs: str = ""
-    #: 1 is set in bold, and 2 is underlined.
-    place: int | None = None
-    #: BibTeX keys.
-    cites: Sequence[str] = ()
+def over_seeds(values: pd.DataFrame) -> str:
+    """Empty without a score."""
+    counts = values.dropna(subset="score")["seeds"].tolist()
+    return f" over {seed_span(counts)}" if counts else ""
 
 
-@dataclass(frozen=True)
-class Group:
-    """Columns that stay side by side, with an entry for each of the table's rows."""
-
-    #: Empty for a column that stands alone.
-    title: str
-    headers: Sequence[str]
-    rows: Sequence[Sequence[Entry]]
-
-
-@dataclass(frozen=True)
-class Note:
-    text: str
-    #: The sign that it explains, if any.
-    sign: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class PaperTable:
-    caption: str
-    #: The heading of the first column, and its entries.
-    corner: str
-    names: Sequence[Entry]
-    groups: Sequence[Group]
-    notes: Sequence[Note]
+def scope_sentences(excerpt: Excerpt, of_track: bool = True) -> list[str]:
+    """What sets these scores apart from the usual ones."""
+    profile, track = excerpt.results.iloc[0][["profile", "track"]]
+    cut = PROFILES[profile].caption if profile in PROFILES and PROFILES[profile].max_rows else ""
+    sentences = ORACLE * (excerpt.protocol == "oracle"), TRACKS[track] * of_track, cut
+    return list(filter(None, sentences))

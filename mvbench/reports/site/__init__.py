@@ -1,37 +1,43 @@
-"""The static site: a page for each ranking, board and method, and one for each track's blocks."""
+"""The static site, with a page for each ranking, board and method, and the same as a README."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from mvbench.evaluation.findings import Findings
+from mvbench.evaluation.frame import split
+from mvbench.reports import addresses
 from mvbench.reports.assets import Assets
-from mvbench.reports.boards import BoardText
-from mvbench.reports.site import addresses
-from mvbench.reports.site.blocks import blocks_page
-from mvbench.reports.site.board import board_page
-from mvbench.reports.site.front import front_page
-from mvbench.reports.site.method import method_page
-from mvbench.reports.site.ranking import ranking_page
+from mvbench.reports.pages import render_page
+from mvbench.reports.site.boards import blocks_page, board_page
+from mvbench.reports.site.front import front_page, readme
+from mvbench.reports.site.method import method_pages
+from mvbench.reports.site.picking import picking_page
+from mvbench.reports.site.ranking import ranking_pages
 
 
-def site_files(out: Path, findings: Findings, texts: Sequence[BoardText]) -> dict[str, str]:
-    """By their paths from ``out``. ``texts`` are those of the boards, in their order."""
-    assets = Assets(out)
-    leads = {(part.profile, part.track): part.leads for part in findings.profiles}
-    for board, text in zip(findings.boards, texts, strict=True):
-        page = board_page(board, text, leads[board.scope][board.name], findings, assets)
-        assets.page(addresses.of_board(board), page)
-    for part in findings.profiles:
-        assets.page(addresses.of_blocks(part), blocks_page(part, findings.metric_names[0], assets))
-    for ranking in findings.rankings[1:]:
-        assets.page(addresses.of_ranking(ranking.overall), ranking_page(ranking, findings, assets))
-    for career in findings.careers:
-        assets.page(
-            addresses.of_method(career.profile, career.method), method_page(career, findings)
-        )
-    front = front_page(findings, study_pages(out), assets)
-    return assets.files | {"index.html": front}
-
-
-def study_pages(out: Path) -> list[Path]:
-    return [path.relative_to(out) for path in sorted(out.glob("studies/*/*/index.html"))]
+def site_files(out: Path, findings: Findings) -> dict[str, str | bytes]:
+    """By their paths from ``out``. A page is first the name of its template, and its content."""
+    assets, boards, blocks = Assets(out), {}, {}
+    for scope in findings.scopes:
+        profile, track = scope.iloc[0][["profile", "track"]]
+        blocks[addresses.of_blocks(profile, track)] = blocks_page(scope, findings, assets)
+        for board in split(scope, "board"):
+            address = addresses.of_board(profile, track, board["board"].iloc[0])
+            boards[address] = board_page(board, findings, assets)
+    rankings = ranking_pages(findings, assets)
+    front = front_page(findings, out) | (rankings.pop(next(iter(rankings))) if rankings else {})
+    pages = {
+        "board": boards,
+        "blocks": blocks,
+        "ranking": rankings,
+        "method": method_pages(findings),
+        "picking": {addresses.PICKING: picking_page(findings, assets)},
+    }
+    shared = {"metrics": findings.metrics, "manual": (out / "manual" / "index.html").is_file()}
+    for template, contents in pages.items():
+        for address, content in contents.items():
+            page = render_page(template, root="../", **shared, **content)
+            assets.files[f"report/{address}"] = page
+    return assets.files | {
+        "index.html": render_page("front", root="", **shared, **front),
+        "README.md": readme(front, blocks.values(), boards.values()),
+    }

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Sequence
 
-from mvbench.evaluation.boards import Board, plain_name
+import pandas as pd
+
+from mvbench.evaluation.names import method_of, plain_name
 from mvbench.evaluation.published import published_version
 from mvbench.reports.paper import bibtex
 from mvbench.reports.verdict import KEY, citation
 from mvbench.selection.methods import choose_method
 from mvbench.selection.references import Reference, filed_references, plain_reference
 from mvbench.selection.registry import Kind, Registry
-from mvbench.selection.tuned import SUFFIX
 from mvbench.workflows.paper.material import Material, Wanted
 
 log = logging.getLogger("mvbench")
@@ -33,12 +34,12 @@ def bibliography(wanted: Wanted) -> str:
         "method": wanted.methods or excerpt.methods,
         "dataset": datasets or excerpt.datasets,
     }
-    cells = (scored for board in excerpt.boards for scored in board.cells)
+    cells = excerpt.results["cell"].dropna()
     version = published_version() if any(scored.published for scored in cells) else ""
     found = {KEY: [Reference(key=KEY, entry=citation(version))]}
     for kind, own in names.items():
         for name in own:
-            references = references_of(kind, name, registry, excerpt.boards)
+            references = references_of(kind, name, registry, excerpt.results)
             found.setdefault(_cited_name(kind, name), []).extend(references)
     if lacking := [name for name, references in found.items() if not references]:
         log.warning(f"There is no citation or credit for: {', '.join(lacking)}.")
@@ -46,7 +47,7 @@ def bibliography(wanted: Wanted) -> str:
 
 
 def references_of(
-    kind: Kind, label: str, registry: Registry, boards: Sequence[Board]
+    kind: Kind, label: str, registry: Registry, results: pd.DataFrame
 ) -> list[Reference]:
     """From the plugin, or where that is not installed, from what the runs recorded."""
     name = _cited_name(kind, label)
@@ -57,12 +58,12 @@ def references_of(
             choose_method(name, registry).citation if kind == "method" else entry.offered.credit
         ]
     elif kind == "method":
-        cells = (scored for board in boards for scored in board.cells)
+        cells = results["cell"].dropna()
         texts = [x.citation for x in cells if _cited_name(kind, x.cell.method) == name]
     else:
-        texts = [board.data.credit for board in boards if board.dataset == label and board.data]
+        texts = [data.credit for data in results.loc[results["dataset"] == label, "data"].dropna()]
     return [plain_reference(kind, name, text) for text in texts if text][:1]
 
 
 def _cited_name(kind: Kind, label: str) -> str:
-    return plain_name(label).removesuffix(SUFFIX * (kind == "method"))
+    return method_of(label) if kind == "method" else plain_name(label)

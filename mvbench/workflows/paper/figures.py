@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import plain_name
-from mvbench.evaluation.paper import curves
-from mvbench.evaluation.paper.excerpt import Excerpt, row_of
-from mvbench.evaluation.paper.sweeps import surface_of, swept
-from mvbench.evaluation.rows import summarise
+from mvbench.evaluation.excerpt import Excerpt, foremost, of_methods
+from mvbench.evaluation.names import plain_name
+from mvbench.evaluation.sweeps import values_of
 from mvbench.reports.paper import plots
 from mvbench.reports.paper.layout import Style
 from mvbench.settings import COMPLETE
@@ -38,7 +36,7 @@ def make_figure(
         excerpt, plot = _sensitivity(material, parameters, style)
     else:
         excerpt, plot = _convergence(material, terms, style)
-    style.check([*excerpt.methods, *excerpt.datasets, *(x.name for x in excerpt.metrics)])
+    style.check(excerpt)
     if len(plot.panels) > MOST_PANELS:
         raise InputError(
             f"That makes {len(plot.panels)} panels, and a page holds {MOST_PANELS}. Choose fewer "
@@ -72,13 +70,16 @@ def _missing(material: Material, style: Style) -> tuple[Excerpt, plots.Plot]:
     excerpt, wanted = material.excerpt(), material.wanted
     if not wanted.metrics:
         excerpt = replace(excerpt, metrics=excerpt.metrics[:1])
+    if not (excerpt.results["state"] == "ok").any():
+        raise InputError(f"No such method has a score on {' or '.join(excerpt.datasets)}.")
     n_methods = len(excerpt.methods)
     if not wanted.methods:
-        excerpt = replace(excerpt, methods=curves.foremost(excerpt, MOST_CURVES))
-    if not any(row_of(board, method) for board in excerpt.boards for method in excerpt.methods):
-        raise InputError(f"No such method has a score on {' or '.join(excerpt.datasets)}.")
-    complete = material.boards(excerpt.datasets, COMPLETE.track)
-    return excerpt, plots.missing(excerpt, curves.declines(excerpt, complete), n_methods, style)
+        excerpt = replace(
+            excerpt, results=of_methods(excerpt.results, foremost(excerpt, MOST_CURVES))
+        )
+    complete = material.results(excerpt.datasets, COMPLETE.track)
+    complete = complete[complete["method"].isin(excerpt.methods)]
+    return excerpt, plots.missing(excerpt, complete, n_methods, style)
 
 
 def _sensitivity(
@@ -86,20 +87,12 @@ def _sensitivity(
 ) -> tuple[Excerpt, plots.Plot]:
     sweeps = {cell.method for cell, runs in material.stored.items() if runs[0].n_settings > 1}
     excerpt = _among(material, sweeps, "sweep", "Run one, as in -m 'NAME[key=1|2|3]'.")
-    names = [metric.name for metric in excerpt.metrics]
-    rows = [
-        (board, summarise(row.scored, names, row.standing))
-        for method in excerpt.methods
-        for board in excerpt.boards
-        if (row := row_of(board, method))
-    ]
-    known = {name for _, row in rows for values in swept(row).values() for name in values}
-    if not known:
+    cells = excerpt.results.loc[excerpt.results["state"] == "ok", "cell"]
+    if not (known := {x for cell in cells for run in cell.sweep for x in values_of(run.setting)}):
         raise InputError(f"No sweep has scores on {' or '.join(excerpt.datasets)}.")
     for name in (name for name in parameters if name not in known):
         raise unknown_name("swept parameter", name, known)
-    surfaces = [x for board, row in rows if (x := surface_of(board, row, parameters))]
-    return excerpt, plots.sensitivity(excerpt, surfaces, bool(material.wanted.metrics), style)
+    return excerpt, plots.sensitivity(excerpt, parameters, bool(material.wanted.metrics), style)
 
 
 def _convergence(
@@ -109,20 +102,12 @@ def _convergence(
     kept = {cell.method for cell, runs in stored.items() if any(x.outcome.history for x in runs)}
     remedy = "A method keeps one in `history_`, and published rows have none."
     excerpt = _among(material, kept, "history", remedy)
-    traces = [
-        trace
-        for method in excerpt.methods
-        for board in excerpt.boards
-        for scored in board.cells
-        if scored.cell.method == method
-        for trace in curves.traces(board, method, stored.get(scored.cell, ()))
-    ]
-    if not (known := {trace.term for trace in traces}):
+    plot = plots.convergence(excerpt, stored, style)
+    if not (known := {panel.y_label for panel in plot.panels}):
         raise InputError(f"No run on {' or '.join(excerpt.datasets)} has a history. {remedy}")
     for term in (term for term in terms if term not in known):
         raise unknown_name("term", term, known)
-    chosen = [trace for trace in traces if not terms or trace.term in terms]
-    return excerpt, plots.convergence(excerpt, chosen, style)
+    return excerpt, replace(plot, panels=[x for x in plot.panels if x.y_label in (terms or known)])
 
 
 def _among(material: Material, able: set[str], what: str, remedy: str) -> Excerpt:

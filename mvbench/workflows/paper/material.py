@@ -7,13 +7,15 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
+
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import Board, build_boards
-from mvbench.evaluation.cells import PROTOCOLS, Protocol, ScoredCell
-from mvbench.evaluation.contest import has_setting
-from mvbench.evaluation.paper.excerpt import Excerpt
+from mvbench.evaluation.cells import PROTOCOLS, Protocol
+from mvbench.evaluation.excerpt import Excerpt, of_methods
+from mvbench.evaluation.findings import usual_setting
+from mvbench.evaluation.frame import results_frame
 from mvbench.evaluation.published import PROFILE, published_cells
-from mvbench.evaluation.rankings import usual_setting
+from mvbench.evaluation.ranking import has_setting
 from mvbench.evaluation.scoring import Scorer
 from mvbench.interfaces.metric import Metric
 from mvbench.planning.staleness import present_methods, staleness
@@ -110,28 +112,28 @@ class Material:
         return {cell.dataset for cell in self._cells}
 
     def excerpt(
-        self, methods: Sequence[str] | None = None, datasets: Sequence[str] | None = None
+        self,
+        methods: Sequence[str] | None = None,
+        datasets: Sequence[str] | None = None,
+        also: Sequence[str] = (),
     ) -> Excerpt:
-        """``methods`` and ``datasets`` stand in for those that were asked for."""
+        """``methods`` and ``datasets`` stand in for those asked for. ``also`` follow them."""
         named = [self.method(x) for x in (self.wanted.methods if methods is None else methods)]
         metrics, members = self._metrics(), self.members() if datasets is None else []
         datasets = self.wanted.datasets if datasets is None else datasets
         chosen = self._datasets(datasets, members) or self._usual_datasets(named)
-        boards = self.boards(chosen, self.wanted.track)
-        if not datasets:
-            boards = [board for board in boards if board.comparable] or boards
-        _point_to_tuned_rows(named, boards)
-        return Excerpt(
-            boards=boards,
-            methods=list(dict.fromkeys(named)) or _usual_methods(boards, self.registry),
-            metrics=metrics,
-            protocol=self.wanted.protocol,
-        )
+        results = self.results(chosen, self.wanted.track)
+        scored = results[results["state"] == "ok"]
+        if not datasets and len(scored):
+            results = results[results["board"].isin(scored["board"])]
+        _point_to_tuned_rows(named, Counter(scored["method"]))
+        shown = list(dict.fromkeys([*(named or _usual_methods(results, self.registry)), *also]))
+        return Excerpt(of_methods(results, shown), metrics, self.wanted.protocol)
 
     def method(self, text: str) -> str:
         return self._known("method", text, self.known_methods)
 
-    def boards(self, datasets: Sequence[str], track: str) -> list[Board]:
+    def results(self, datasets: Sequence[str], track: str) -> pd.DataFrame:
         def shown(cell: Cell) -> bool:
             fits = self._is_wanted(cell) if track == self.wanted.track else cell.task.track == track
             return fits and cell.dataset in datasets
@@ -146,8 +148,8 @@ class Material:
             stored = {cell: runs for cell, runs in whole.items() if shown(cell)}
             cells += score_stored(stored, stale, self._store, self._scorer)
         lineage = self._store.lineage if self._store else {}
-        boards = build_boards(cells, self._scorer.metrics, lineage)
-        return sorted(boards, key=lambda board: datasets.index(board.dataset))
+        results = results_frame(cells, self._scorer.metrics, lineage)
+        return results.sort_values("dataset", key=lambda x: x.map(datasets.index), kind="stable")
 
     def members(self) -> list[str]:
         """Of the collections that were asked for."""
@@ -220,27 +222,18 @@ class Material:
         return label
 
 
-def _point_to_tuned_rows(methods: Sequence[str], boards: Sequence[Board]) -> None:
-    scores = Counter(row.method for board in boards for row in board.comparable)
+def _point_to_tuned_rows(methods: Sequence[str], scores: Counter[str]) -> None:
     if fuller := [name + SUFFIX for name in methods if scores[name + SUFFIX] > scores[name]]:
         log.warning(f"The tuned rows have more of these datasets: {', '.join(fuller)}.")
 
 
-def _usual_methods(boards: Sequence[Board], registry: Registry) -> list[str]:
+def _usual_methods(results: pd.DataFrame, registry: Registry) -> list[str]:
     """As papers order them: baselines first, and the folder's own methods last."""
-
-    def place(scored: ScoredCell) -> tuple[bool, bool, str]:
-        return not scored.baseline, not scored.published, scored.cell.method
-
-    stand_ins = fallbacks(registry)
-    setting, cells = usual_setting(boards, stand_ins), [x for board in boards for x in board.cells]
-    shown = [
-        scored
-        for board in boards
-        for scored in board.cells
-        if (row := scored.cell.method) not in board.variants
-        and (has_setting(row, setting) or row == stand_ins.trivial or not scored.published)
-    ]
-    able = [scored for scored in shown if not scored.ineligible]
-    places = {x.cell.method: place(x) for x in sorted(able or shown or cells, key=place)}
-    return sorted(places, key=places.__getitem__)
+    stand_ins, rows = fallbacks(registry), results.dropna(subset="cell")
+    usual = has_setting(rows, usual_setting(rows, stand_ins)) | (
+        rows["method"] == stand_ins.trivial
+    )
+    shown = rows[~rows["variant"] & (usual | rows["own"])]
+    rows = next(own for own in (shown[shown["present"]], shown, rows) if len(own))
+    keys = rows.groupby("method")[["baseline", "own"]].any()
+    return list(keys.sort_values(["baseline", "own"], ascending=[False, True], kind="stable").index)

@@ -1,17 +1,19 @@
 """``table``: choose the cells, evaluate them, and set them in a format."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from mvbench.errors import InputError, unknown_name
-from mvbench.evaluation.boards import Board, build_boards, plain_name
-from mvbench.evaluation.paper.excerpt import Excerpt
-from mvbench.evaluation.paper.grid import score_columns, time_columns
-from mvbench.evaluation.paper.sweeps import setting_cells
-from mvbench.reports.paper import latex, markdown, spreadsheet, tables
-from mvbench.reports.paper.layout import PaperTable, Style
+from mvbench.evaluation.excerpt import Excerpt, of_methods, score_values, time_values
+from mvbench.evaluation.names import plain_name
+from mvbench.evaluation.sweeps import settings_of
+from mvbench.reports.latex import render_latex
+from mvbench.reports.markdown import render_markdown
+from mvbench.reports.paper import tables
+from mvbench.reports.paper.layout import Style
+from mvbench.reports.text_table import Entry, TextTable
 from mvbench.selection.registry import Kind
 from mvbench.workflows.paper.citing import references_of
 from mvbench.workflows.paper.material import Material, Wanted
@@ -48,43 +50,40 @@ class TableRequest:
 
 
 def make_table(wanted: Wanted, request: TableRequest, style: Style) -> str:
-    material, choose = Material(wanted), _ablation if request.kind == "ablation" else _comparison
-    excerpt, against = choose(material, request.against)
-    style.check([*excerpt.methods, *excerpt.datasets, *(x.name for x in excerpt.metrics)])
+    material, against = Material(wanted), request.against
+    if request.kind == "ablation":
+        excerpt, against = _ablation(material, against)
+    else:
+        # The method to test against gets a row, if it has none.
+        against = None if against is None else material.method(against)
+        excerpt = material.excerpt(also=[] if against is None else [against])
+    style.check(excerpt)
     table, csv = _evaluated(request.kind, excerpt, against, style)
     if request.cite:
         table = _cited(table, material, excerpt, request.kind)
     if request.written_as == "latex":
-        stem = re.sub(r"[^A-Za-z0-9-]+", "-", request.path.stem if request.path else request.kind)
-        return latex.render(table, f"tab:{stem}", style.across)
-    return csv if request.written_as == "csv" else markdown.render(table)
+        return render_latex(
+            table, request.path.stem if request.path else request.kind, style.across
+        )
+    return csv if request.written_as == "csv" else f"{render_markdown(table)}\n"
 
 
 def _evaluated(
     kind: str, excerpt: Excerpt, against: str | None, style: Style
-) -> tuple[PaperTable, str]:
+) -> tuple[TextTable, str]:
     """The table, and its values as CSV."""
     if kind == "datasets":
-        for board in (board for board in excerpt.boards if not board.data):
-            raise InputError(f"Nothing is known of {board.dataset}: no run has had its data.")
-        facts = {board.dataset: board.data for board in excerpt.boards if board.data}
-        return tables.dataset_table(facts, style), spreadsheet.datasets_csv(facts)
+        results = excerpt.results
+        for name in results.loc[results["data"].isna(), "dataset"]:
+            raise InputError(f"Nothing is known of {name}: no run has had its data.")
+        facts = dict(zip(results["dataset"], results["data"], strict=True))
+        return tables.dataset_table(facts, style), tables.datasets_csv(facts)
     if kind == "times":
-        columns = time_columns(excerpt)
-        table = tables.time_table(excerpt, columns, style)
+        table = tables.time_table(excerpt, values := time_values(excerpt), style)
     else:
-        columns = score_columns(excerpt, against, style.digits)
-        table = tables.score_table(excerpt, columns, against, style, kind == "ablation")
-    return table, spreadsheet.values_csv(excerpt, columns, against)
-
-
-def _comparison(material: Material, against: str | None) -> tuple[Excerpt, str | None]:
-    """The method to test against gets a row, if it has none."""
-    excerpt = material.excerpt()
-    if against is None:
-        return excerpt, None
-    against = material.method(against)
-    return replace(excerpt, methods=list(dict.fromkeys([*excerpt.methods, against]))), against
+        values = score_values(excerpt, against, style.digits)
+        table = tables.score_table(excerpt, values, against, style, kind == "ablation")
+    return table, tables.values_csv(excerpt, values, against)
 
 
 def _ablation(material: Material, against: str | None) -> tuple[Excerpt, str | None]:
@@ -108,25 +107,26 @@ def _ablation(material: Material, against: str | None) -> tuple[Excerpt, str | N
 
 
 def _by_setting(excerpt: Excerpt) -> Excerpt:
+    """A setting that was also run alone is shown from those runs."""
+    results, parts = excerpt.results, []
     rows: dict[str, list[str]] = {method: [] for method in excerpt.methods}
-    boards: list[Board] = []
-    for board in excerpt.boards:
-        cells = {scored.cell.method: scored for scored in board.cells}
-        for scored in (x for x in board.cells if x.cell.method in rows):
-            for setting in setting_cells(scored):
-                rows[scored.cell.method].append(setting.cell.method)
-                cells.setdefault(setting.cell.method, setting)
-        lineage = {board.profile: {board.dataset: [board.data.identity] if board.data else []}}
-        boards += build_boards(cells.values(), excerpt.metrics, lineage)
-    methods = (row for method, own in rows.items() for row in own or [method])
-    return replace(excerpt, boards=boards, methods=list(dict.fromkeys(methods)))
+    for _, row in results.dropna(subset="cell").iterrows():
+        if row["cell"].sweep:
+            parts.append(settings := settings_of(row, excerpt.metrics))
+            rows[row["method"]] += settings["method"].tolist()
+    methods = dict.fromkeys(row for method, own in rows.items() for row in own or [method])
+    ran = results["cell"].notna()
+    everything = pd.concat([results[ran], *parts, results[~ran]])
+    boards = list(results["board"].unique())
+    everything = everything.sort_values("board", key=lambda x: x.map(boards.index), kind="stable")
+    return replace(excerpt, results=of_methods(everything, list(methods)))
 
 
-def _cited(table: PaperTable, material: Material, excerpt: Excerpt, kind: str) -> PaperTable:
-    names: Sequence[str] = excerpt.datasets if kind == "datasets" else excerpt.methods
+def _cited(table: TextTable, material: Material, excerpt: Excerpt, kind: str) -> TextTable:
     what: Kind = "dataset" if kind == "datasets" else "method"
-    found = (references_of(what, name, material.registry, excerpt.boards) for name in names)
-    keys = ([reference.key for reference in own] for own in found)
-    return replace(
-        table, names=[replace(x, cites=own) for x, own in zip(table.names, keys, strict=True)]
-    )
+    names, rows = excerpt.datasets if kind == "datasets" else excerpt.methods, []
+    for name, (entry, *others) in zip(names, table.rows, strict=True):
+        assert isinstance(entry, Entry)
+        references = references_of(what, name, material.registry, excerpt.results)
+        rows.append([entry._replace(cites=tuple(x.key for x in references)), *others])
+    return replace(table, rows=rows)

@@ -1,1 +1,0 @@
-"""The numbers behind a paper's tables and figures."""
