@@ -123,16 +123,14 @@ def taking_part(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_twins(results: pd.DataFrame) -> pd.DataFrame:
-    """With ``twin``: for a tuned row, the default one if their scores agree on all these boards."""
+    """With ``twin``: for a tuned row, the default one if their cells agree on all these boards."""
     scores: dict[str, list[tuple[str, bytes]]] = defaultdict(list)
-    methods = results["method"].tolist()
-    paired = {row + SUFFIX for row in set(methods)}.intersection(methods)
-    paired |= {row.removesuffix(SUFFIX) for row in paired}
-    if paired:
-        ran = results[(results["state"] == "ok") & results["method"].isin(paired)]
-        values = ran.filter(regex="^(seeds$|blind |oracle )").to_numpy(float)
-        for method, board, own in zip(ran["method"], ran["board"], values, strict=True):
-            scores[method].append((board, own.tobytes()))
+    methods, ran = results["method"].tolist(), set(results["method"][results["state"] == "ok"])
+    if paired := [name for row in ran if row + SUFFIX in ran for name in (row, row + SUFFIX)]:
+        rows = results[results["method"].isin(paired)]
+        values = rows.filter(regex="^(seeds$|blind |oracle )").to_numpy(float)
+        for method, state, own in zip(rows["method"], rows["state"], values, strict=True):
+            scores[method].append((state, own.tobytes()))
     twins = {row + SUFFIX: row for row, own in scores.items() if scores.get(row + SUFFIX) == own}
     return results.assign(
         twin=pd.Series([twins.get(x, "") for x in methods], results.index, object)

@@ -39,8 +39,13 @@ class Contingency:
 
 
 def _numbered(labels: np.ndarray) -> tuple[np.ndarray, int]:
-    """Numbers from 0, and how many there can be. Bytes are such already, which spares a sort."""
-    if np.asarray(labels).dtype == np.uint8 and len(labels):
-        return labels.astype(np.intp), int(labels.max()) + 1
+    """Numbers from 0, and how many there can be. Small labels are such, which spares a sort."""
+    labels = np.asarray(labels)
+    if (
+        labels.dtype.kind in "iu"
+        and len(labels)
+        and 0 <= labels.min() <= (top := labels.max()) < 256
+    ):
+        return labels.astype(np.intp), int(top) + 1
     groups, numbers = np.unique(labels, return_inverse=True)
     return numbers, len(groups)

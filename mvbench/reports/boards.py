@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from mvbench.evaluation import significance
@@ -86,14 +87,13 @@ def board_text(board: pd.DataFrame, metrics: Sequence[Metric]) -> BoardText:
 
 
 def board_csv(text: BoardText, protocol: Protocol) -> str:
-    rows = text.ranked[text.ranked["state"] != "other data"].reset_index(drop=True)
-    shared = rows.filter(regex="^(method|seeds|marks|dataset|profile|task|track|.*_clusters)$")
-    table = shared.loc[shared.index.repeat(len(text.metrics))].reset_index(drop=True)
-    names = [metric.name for metric in text.metrics]
-    for column, part in (("mean", ""), ("sd", " sd")):
-        table[column] = rows[[f"{protocol} {name}{part}" for name in names]].to_numpy().ravel()
+    rows, names = text.ranked[text.ranked["state"] != "other data"], [x.name for x in text.metrics]
+    means, sds = (rows[[f"{protocol} {name}{x}" for name in names]].to_numpy() for x in ("", " sd"))
+    table = rows.iloc[np.arange(len(rows)).repeat(len(names))]
     return columns.csv_of(
-        table.assign(metric=names * len(rows), protocol=protocol),
+        table.assign(
+            metric=names * len(rows), score=means.ravel(), sd=sds.ravel(), protocol=protocol
+        ),
         *("method", "metric", "mean", "sd", "seeds", "marks", "dataset", "profile", "protocol"),
         *columns.task_headers(rows, "fewest clusters", "most clusters"),
     )

@@ -58,7 +58,7 @@ def legend_of(rows: Mapping[str, Collection[Marks]], pooled: bool = False) -> li
 
 
 def _listed(names: Collection[str], among: Iterable[str]) -> str:
-    others = [name for name in among if name not in names]
+    others = sorted(set(among).difference(names))
     if len(names) <= max(len(others), 1):
-        return ", ".join(names)
+        return ", ".join(sorted(names))
     return f"every row but {', '.join(others)}" if others else "every row"

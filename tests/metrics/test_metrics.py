@@ -149,3 +149,12 @@ def test_counts_of_pairs_do_not_overflow():
 def test_nmi_alone_ranks():
     assert [name for name, metric in METRICS.items() if metric.ranks] == ["nmi"]
     assert all(metric.higher_is_better for metric in METRICS.values())
+
+
+@pytest.mark.parametrize(("n", "n_classes", "n_clusters"), [(9000, 2, 2), (4000, 30, 7)])
+def test_ami_is_scikit_learns_where_unlikely_overlaps_are_left_out(n, n_classes, n_clusters):
+    rng = np.random.RandomState(0)
+    truth = rng.choice(n_classes, n, p=rng.dirichlet(np.ones(n_classes)))
+    predicted = (truth + (rng.rand(n) < 0.3)) % n_clusters
+    expected = reference.adjusted_mutual_info_score(truth, predicted)
+    assert METRICS["ami"].score(truth, predicted) == pytest.approx(expected, abs=1e-11)

@@ -126,7 +126,6 @@ def test_each_seed_has_one_mask_for_all_and_the_tracks_stay_apart(bench, seen, m
     assert len(mvbench.compare("plain", "one-cluster", "out")) == 2
 
     monkeypatch.setattr(masks, "MASKS_VERSION", masks.MASKS_VERSION + 1)
-    (bench.folder / "out/.cache/report.json").unlink()
     assert "or of the masks" in bench.cli("report", "--out", "out", "--strict").err
     assert all(run.job for run in planned(datasets="tiny", methods="plain", track="missing"))
 
