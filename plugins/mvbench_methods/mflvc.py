@@ -61,7 +61,9 @@ def _in_unit_range(points: "Tensor") -> "Tensor":
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MFLVC(AutoencoderMethod):
-    """An autoencoder per view, and two heads that all views share: features H and assignments Q.
+    """Contrasts the views' features and cluster assignments, on top of an autoencoder per view.
+
+    An autoencoder per view, and two heads that all views share: features H and assignments Q.
 
     1. Pre-training:  Σ_v mean((X_v − g_v(Z_v))²)
     2. Contrast:      that + Σ_{v<w} [NT-Xent(H_v, H_w) + NT-Xent(Q_vᵀ, Q_wᵀ) + KL_v + KL_w]

@@ -27,7 +27,9 @@ def weighted_contrast(features: "Tensor", fused: "Tensor", temperature: float) -
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SCMVC(FusionMethod):
-    """The fused features H are drawn to each view's features R_v, more so to views that are near.
+    """Fuses the views' codes, and contrasts the fusion with each view, by a weight of its own.
+
+    The fused features H are drawn to each view's features R_v, more so to views that are near.
 
     contrast = Σ_v w_v mean_i [−s_ii + log Σ_{j≠i} exp s_ij],  s = H R_vᵀ / τ
 

@@ -13,7 +13,7 @@ from mvbench.engine.steps import Steps
 from mvbench.errors import CaptureError
 from mvbench.numerics.arrays import to_host
 from mvbench.numerics.devices import deterministic
-from mvbench_methods import dmsc, lsgmc, mvbench_methods, sdsne
+from mvbench_methods import cpac, dmsc, lsgmc, mvbench_methods, sdsne
 from tests.support.blobs import blobs
 from tests.support.gpu import needs_gpu
 from tests.support.meta_device import StrictMeta
@@ -84,7 +84,7 @@ def test_no_step_reads_anything_back(case, monkeypatch):
     monkeypatch.setattr(Steps, "take", counted)
     monkeypatch.setattr(loop, "deterministic", lambda device: deterministic("cuda"))
     # The shared operations need values. They get made-up ones, on the host.
-    for module in (network, dmsc, lsgmc, sdsne):
+    for module in (network, cpac, dmsc, lsgmc, sdsne):
         monkeypatch.setattr(module, "place", lambda table, device: to_host(table))
     with StrictMeta() as mode:
         brief(case, device="meta", **{"final_cca": False} if "dcca" in case else {})

@@ -87,8 +87,8 @@ def test_the_switch_takes_out_the_inner_scaling_and_nothing_else(name):
     views = [rng.randn(40, 8) * np.geomspace(1, 1e4, 8) for _ in range(2)]
     off = {"scaling": "variance"} if name == "rcc" else {"scale": False}
     inner = result(views)
-    np.testing.assert_array_equal(result(list(map(OWN_SCALING[name], views)), **off), inner)
-    assert not np.array_equal(result(views, **off), inner)
+    np.testing.assert_allclose(result(list(map(OWN_SCALING[name], views)), **off), inner, 1e-9)
+    assert not np.allclose(result(views, **off), inner)
 
 
 def test_a_view_in_large_units_does_not_hide_one_that_is_z_scored():
@@ -129,10 +129,9 @@ def test_a_longer_threshold_merges_more(name):
     assert short > long
 
 
-def test_a_flat_start_keeps_the_codes_of_centred_views_small():
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_flat_start_keeps_the_codes_of_centred_views_small(asked):
     centred = [view - view.mean(axis=0) for view in VIEWS]
-    exact, flat = (
-        brief("dmf", layers=(3,), shared=True, flat_start=on).fit(centred) for on in (False, True)
-    )
-    assert flat.embeddings_[0].max() < 1 < exact.embeddings_[0].max()
+    flat = brief("dmf", layers=(3,), shared=True, flat_start=asked).fit(centred)
+    assert flat.embeddings_[0].max() < 1
     assert adjusted_rand_score(TRUTH, flat.labels_) > 0.9

@@ -50,7 +50,9 @@ def linked_views(present: np.ndarray) -> np.ndarray:
 
 @dataclass(eq=False, repr=False)
 class Completer(mvbench.Network):
-    """An autoencoder per view with a softmax code Z_v, and predictors G between the views' codes.
+    """Makes the views' codes share information and predict each other, also where one is missing.
+
+    An autoencoder per view with a softmax code Z_v, and predictors G between the views' codes.
 
     loss = −Σ_{v<w} [I(Z_v; Z_w) + α (H(Z_v) + H(Z_w))]
            + λ1 Σ_{v≠w} mean((G_vw(Z_v) − Z_w)²) + λ2 Σ_v mean((X_v − g_v(Z_v))²)

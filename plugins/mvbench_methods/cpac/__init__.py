@@ -27,7 +27,9 @@ def geman_mcclure(differences: "Tensor", mu: "Tensor") -> "Tensor":
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CPAC(mvbench.Network):
-    """RCC on the codes Z of an autoencoder that is trained along with the representatives U.
+    """Trains an autoencoder while neighbours' codes are drawn together, until clusters coalesce.
+
+    RCC on the codes Z of an autoencoder that is trained along with the representatives U.
 
     loss = (λ/p) Σ_(i,j) w_ij ρ_μ₂(‖u_i − u_j‖²) + (1/p) Σ_i ρ_μ₁(‖u_i − z_i‖²) + (1/d) ‖X − X̂‖²
 

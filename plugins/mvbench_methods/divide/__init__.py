@@ -52,7 +52,9 @@ def soft_contrast(
 
 @dataclass(eq=False, repr=False)
 class Divide(mvbench.Network):
-    """Codes z_v are contrasted with the codes t_v of slowly following copies of the encoders.
+    """Contrasts codes within and across views, with random walks to find a sample's positives.
+
+    Codes z_v are contrasted with the codes t_v of slowly following copies of the encoders.
 
     loss = mean_v ℓ(z_v, t_v, T_v) + mean_{v≠w} ℓ(p_vw(z_v), t_w, T_w)
 

@@ -42,7 +42,9 @@ def self_expression(
 
 @dataclass(eq=False, repr=False)
 class DMSC(mvbench.Network):
-    """One autoencoder per view, and one matrix C that expresses each code by the other samples'.
+    """Expresses each sample's deep codes by the other samples', and clusters those coefficients.
+
+    One autoencoder per view, and one matrix C that expresses each code by the other samples'.
 
     loss = Σ_v a_v ‖X_v − dec_v(C Z_v)‖² + λ1 ‖C‖² + λ2 Σ_v b_v ‖Z_v − C Z_v‖²,  diag(C) = 0
 

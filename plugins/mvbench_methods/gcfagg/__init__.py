@@ -31,7 +31,9 @@ def guided_contrast(
 
 @dataclass(eq=False, repr=False)
 class GCFAgg(FusionMethod):
-    """The samples of a batch attend to one another, and that attention S spares similar negatives.
+    """Fuses the views' codes by attention among samples, and contrasts each view with the fusion.
+
+    The samples of a batch attend to one another, and that attention S spares similar negatives.
 
     contrast = Σ_v mean_i [−s_ii' + log(exp s_ii' + Σ_{j≠i} exp((1 − S_ij) s_ij))]
 
