@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mvbench.reports import addresses
 from mvbench.reports.text_table import Entry, TextTable
@@ -34,7 +33,7 @@ def _table_rows(table: TextTable, shades: Sequence[Sequence[float]], root: str) 
 @lru_cache(maxsize=2**14)
 def _cell(entry: str | Entry, kind: str, root: str) -> str:
     entry = Entry(entry) if isinstance(entry, str) else entry
-    text, style = escape(str(entry)), ""
+    text, style = str(escape(str(entry))), ""
     if entry.link:
         text = f'<a href="{root}report/{escape(entry.link)}">{text}</a>'
     elif entry.cause:
