@@ -18,16 +18,16 @@ from pathlib import Path
 from mvbench.evaluation import published
 from mvbench.evaluation.cells import ScoredCell
 from mvbench.evaluation.releases import qualified
-from mvbench.planning.staleness import present_methods, staleness
+from mvbench.planning.staleness import staleness
 from mvbench.provenance.versions import release_of
 from mvbench.selection.registry import Registry
-from mvbench.selection.tuned import tuned_keys
+from mvbench.settings import Settings
 from mvbench.store import tuned
 from mvbench.store.editing import rewrite
 from mvbench.store.folder import Store
 from mvbench.store.records import RunRecord
 from mvbench.store.score_cache import read_scores, write_scores
-from mvbench.workflows.report import Display, write_report
+from mvbench.workflows.report import write_report
 
 ROOT = Path(__file__).parents[1]
 RECORDS = ROOT / "leaderboards" / "published"
@@ -64,8 +64,7 @@ def adopt_new_runs(registry: Registry) -> None:
     """From then on nothing outdates them, so this is the last time that they are held to code."""
     store = Store(RECORDS)
     cells, taken = store.cells(), {run.cell for run in store.records if not run.release}
-    rows = {cell.method for cell in cells}
-    stale = staleness(cells, present_methods(rows, registry), tuned_keys(rows, RECORDS))
+    stale = staleness(cells, registry, RECORDS)
     if outdated := sorted({cell.method for cell in stale.outdated}):
         sys.exit(f"New, and outdated already: {', '.join(outdated)}. Run them again.")
     release = release_of(version("mvbench"))
@@ -93,7 +92,7 @@ def main() -> None:
         sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
         if not check:
             write_scores(site, read_scores(RECORDS))
-        report = write_report(site, registry, Display(no_published=True))
+        report = write_report(Settings(out=site, no_published=True), registry)
         [figure] = site.glob("report/figures/full-ranking_test_tuned_ami*-time.svg")
         drawing = figure.read_bytes()
 

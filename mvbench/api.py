@@ -97,8 +97,15 @@ def report(
     With ``rank_variants``, a row with parameters is ranked even beside another of its method.
     ``metric`` orders the boards. ``force`` replaces files that mvbench did not write.
     """
-    display = reporting.Display(rank_variants, no_published, metric)
-    return reporting.rebuild_report(Path(out), plugins, display, force).table
+    settings = Settings(
+        out=out,
+        plugins=plugins,
+        rank_variants=rank_variants,
+        no_published=no_published,
+        metric=metric,
+        force=force,
+    )
+    return reporting.rebuild_report(settings).table
 
 
 def compare(
@@ -219,7 +226,8 @@ def import_predictions(
     is found out. ``force`` replaces what was imported for that cell before.
     """
     settings = Settings(profile=profile, out=out, plugins=plugins, force=force)
-    return importing.import_row(predictions, dataset, name, order, settings).table
+    _, written = importing.import_row(predictions, dataset, name, order, settings)
+    return written.table
 
 
 def export(

@@ -106,8 +106,8 @@ def import_predictions(
     from mvbench.workflows.importing import import_row
 
     settings = Settings.of(profile=profile, plugins=plugins, out=out, force=force)
-    imported = import_row(file, dataset, name, order, settings)
-    display.print_import(imported, settings.folder)
+    cell, report = import_row(file, dataset, name, order, settings)
+    display.print_import(cell, report, settings.folder)
 
 
 def export(

@@ -17,7 +17,6 @@ from mvbench.reports.comparison import comparison_table
 from mvbench.reports.terminal import render_board
 from mvbench.reports.text_table import TextTable, layout, printable
 from mvbench.store.records import Cell
-from mvbench.workflows.importing import Imported
 from mvbench.workflows.report import Report
 from mvbench.workflows.summary import Summary
 
@@ -57,8 +56,8 @@ def print_report(report: Report, folder: Path) -> None:
     print(conclusion.whereabouts(folder))
 
 
-def print_import(imported: Imported, folder: Path) -> None:
-    _print_boards(_boards_of([imported.cell], imported.report), imported.report)
+def print_import(cell: Cell, report: Report, folder: Path) -> None:
+    _print_boards(_boards_of([cell], report), report)
     print(conclusion.whereabouts(folder))
 
 

@@ -1,7 +1,6 @@
 """``report`` and ``compare``, which train nothing and need no raw data."""
 
 import logging
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +10,7 @@ from mvbench.settings import Settings
 
 
 def report(
+    context: typer.Context,
     out: options.Out = None,
     profile: options.Profile = None,
     plugins: options.Plugins = None,
@@ -29,11 +29,9 @@ def report(
     from mvbench.cli import display
     from mvbench.workflows import report as workflows
 
-    folder = _folder(out, profile)
-    written = workflows.rebuild_report(
-        folder, plugins or (), workflows.Display(rank_variants, no_published, metric), force
-    )
-    display.print_report(written, folder)
+    settings = Settings.of(**options.given(context, "strict"))
+    written = workflows.rebuild_report(settings)
+    display.print_report(written, settings.folder)
     if strict and (written.displaced or written.n_left_out):
         for line in written.displaced:
             logging.getLogger("mvbench").warning(line)
@@ -60,7 +58,7 @@ def compare(
 
     choices: dict[str, Any] = {"profile": profile, "metric": metric, "protocol": protocol}
     choices |= {"no_published": no_published, "track": track or Settings.track}
-    folder, methods = _folder(out, profile), (first, second)
+    folder, methods = Settings.of(out=out, profile=profile).folder, (first, second)
     pairs, left_out = workflows.compare_methods(methods, folder, plugins=plugins or (), **choices)
     display.print_comparison(methods, pairs, left_out)
     outdated = [
@@ -73,7 +71,3 @@ def compare(
         for line in outdated:
             logging.getLogger("mvbench").warning(line)
         raise typer.Exit(1)
-
-
-def _folder(out: Path | None, profile: str | None) -> Path:
-    return Settings(out=out, profile=profile or Settings.profile).folder

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 from mvbench.errors import InputError
 from mvbench.numerics.preparation import PREPARATION_VERSION
@@ -13,7 +14,7 @@ from mvbench.provenance.other_files import are_unchanged, content_now
 from mvbench.provenance.versions import HARNESS_VERSION
 from mvbench.selection.methods import MethodChoice, choose_method
 from mvbench.selection.registry import Registry
-from mvbench.selection.tuned import SUFFIX
+from mvbench.selection.tuned import SUFFIX, tuned_keys
 from mvbench.store.records import Cell, RunRecord, disagree
 
 
@@ -41,21 +42,20 @@ def present_methods(
 
 def staleness(
     cells: Mapping[Cell, Sequence[RunRecord]],
-    present: Mapping[str, MethodChoice],
-    tuned: Mapping[str, str] | None = None,
+    registry: Registry,
+    out: Path,
+    chosen: Sequence[MethodChoice] = (),
 ) -> Staleness:
-    """A row whose method is not at hand is held against the cell that was asked for last.
-
-    ``tuned`` has the key of the setting that each ``NAME@tuned`` stands for now.
-    """
+    """A row whose method is not at hand is held against the cell that was asked for last."""
     rows: dict[str, list[RunRecord]] = defaultdict(list)
     for run in sorted(chain(*cells.values()), key=lambda run: run.selected):
         # A published run belongs to its release, and nothing outdates it.
         if run.configuration.code and not (run.release or run.imported):
             rows[run.cell.method].append(run)
+    present, tuned = present_methods(set(rows), registry, chosen), tuned_keys(rows, out)
     outdated, certain = set[Cell](), set[Cell]()
     for row, runs in rows.items():
-        method, newest, key = present.get(row), runs[-1], (tuned or {}).get(row)
+        method, newest, key = present.get(row), runs[-1], tuned.get(row)
         files = {name: content for run in runs for name, content in _other_files(run).items()}
         retuned = {run.cell: key and run.tuned not in ("", key) for run in runs}
         for run in (run for run in runs if run.outcome.status == "ok"):

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from mvbench.store.folder import Store
 from mvbench.store.outputs import is_noted
 from mvbench.store.records import Cell, Configuration, Outcome, RunRecord
 from mvbench.workflows.exporting import export_note
-from mvbench.workflows.report import Display, Report, write_report
+from mvbench.workflows.report import Report, write_report
 from mvbench.workflows.rows import check_imported_name, check_row_name
 
 #: In place of the hash of a method's code. No hash can equal it, so no run is ever reused from it.
@@ -34,19 +33,9 @@ VERSION = "imported"
 log = logging.getLogger("mvbench")
 
 
-@dataclass(frozen=True, eq=False)
-class Imported:
-    cell: Cell
-    report: Report
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.report.table
-
-
 def import_row(
     predictions: Any, dataset: Any, name: str, order: str | None, settings: Settings
-) -> Imported:
+) -> tuple[Cell, Report]:
     """Nothing is written until all is checked."""
     out, registry = settings.folder, Registry(settings.plugins)
     check_row_name(name)
@@ -83,7 +72,7 @@ def import_row(
     profiles = {x.profile for x in store.cells() if x.dataset == cell.dataset and not x.study}
     if others := sorted(profiles - {cell.profile}):
         log.info(f"The rows of the {others[0]} profile are on another board; see --profile.")
-    return Imported(cell, write_report(out, registry, Display()))
+    return cell, write_report(settings, registry)
 
 
 def _records(cell: Cell, data: str, seeds: Sequence[np.ndarray]) -> list[RunRecord]:

@@ -11,7 +11,7 @@ from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.choices import choose_datasets, choose_methods
 from mvbench.selection.registry import Registry
 from mvbench.settings import Settings
-from mvbench.workflows.report import Display, Report, shown_metrics, write_report
+from mvbench.workflows.report import Report, shown_metrics, write_report
 from mvbench.workflows.runner import Runner, check_datasets_named, running
 from mvbench.workflows.summary import Summary
 
@@ -32,13 +32,11 @@ class Leaderboard:
             return self._plan(runner)
 
     def run(self, progress: Progress | None) -> tuple[Summary, Report]:
-        settings, out = self.settings, self.settings.folder
-        with running(settings, progress) as runner:
+        with running(self.settings, progress) as runner:
             runs = self._plan(runner)
-            spare_foreign_files(out, (run.record for run in runs))
+            spare_foreign_files(self.settings.folder, (run.record for run in runs))
             runner.carry_out([runs])
-        display = Display(settings.rank_variants, settings.no_published, settings.metric)
-        report = write_report(out, self.registry, display, chosen=self.methods, quiet=True)
+        report = write_report(self.settings, self.registry, chosen=self.methods, quiet=True)
         return runner.summary, report
 
     def _plan(self, runner: Runner) -> list[PlannedRun]:

@@ -20,13 +20,13 @@ from mvbench.evaluation.results import results_table
 from mvbench.evaluation.scoring import Scorer
 from mvbench.evaluation.tuning import STUDY, trial_scores
 from mvbench.interfaces.metric import Metric
-from mvbench.planning.staleness import Staleness, present_methods, staleness
+from mvbench.planning.staleness import Staleness, staleness
 from mvbench.reports.publish import publish, spare_foreign_files
 from mvbench.reports.quantities import scope_of
 from mvbench.selection.catalogue import catalogue_of
 from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
-from mvbench.selection.tuned import SUFFIX, tuned_keys
+from mvbench.selection.tuned import SUFFIX
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.files import locked
 from mvbench.store.folder import Store, holding_runs
@@ -39,16 +39,6 @@ MANY_CELLS = 100
 Stored: TypeAlias = dict[Cell, list[RunRecord]]
 
 log = logging.getLogger("mvbench")
-
-
-@dataclass(frozen=True)
-class Display:
-    """What the boards show and rank."""
-
-    rank_variants: bool = False
-    no_published: bool = False
-    #: The metric that orders them; by default the headline one.
-    metric: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,30 +67,28 @@ def shown_metrics(scorer: Scorer, registry: Registry, wanted: str | None) -> lis
 
 
 def write_report(
-    out: Path,
+    settings: Settings,
     registry: Registry,
-    display: Display,
     *,
     chosen: Sequence[MethodChoice] = (),
     quiet: bool = False,
     force: bool = False,
 ) -> Report:
     """Bring the tables and the site up to date. ``chosen`` are the methods that just ran."""
-    scorer = Scorer.of(registry)
-    metrics = shown_metrics(scorer, registry, display.metric)
+    out, scorer = settings.folder, Scorer.of(registry)
+    metrics = shown_metrics(scorer, registry, settings.metric)
     with locked(out):
         store = open_store(out, scorer, quiet)
         stored = on_boards(store)
-        rows = {cell.method for cell in stored}
-        stale = staleness(stored, present_methods(rows, registry, chosen), tuned_keys(rows, out))
+        stale = staleness(stored, registry, out, chosen)
         cells, trials = (
             score_stored(stored, stale, store, scorer),
             _trials(store, scorer, metrics[0]),
         )
         if scorer.used != scorer.earlier:
             write_scores(out, scorer.used)
-        cells += [] if display.no_published else _published(stored, store)
-        results = results_frame(cells, metrics, store.lineage, rank_variants=display.rank_variants)
+        cells += [] if settings.no_published else _published(stored, store)
+        results = results_frame(cells, metrics, store.lineage, rank_variants=settings.rank_variants)
         catalogue = catalogue_of(registry, map(method_of, results["method"].unique()), out)
         findings = Findings(results, metrics, catalogue, trials)
         publish(out, cells, findings, force)
@@ -178,11 +166,10 @@ def _named(cell: Cell) -> str:
     return f"{cell.method} on {cell.task.board(cell.dataset)} ({scope})"
 
 
-def rebuild_report(
-    out: Path, plugins: Sequence[str | Path], display: Display, force: bool = False
-) -> Report:
-    spare_foreign_files(holding_runs(out), force=force)
-    return write_report(out, Registry(plugins), display, force=force)
+def rebuild_report(settings: Settings) -> Report:
+    """Here ``force`` replaces files that mvbench did not write."""
+    spare_foreign_files(holding_runs(settings.folder), force=settings.force)
+    return write_report(settings, Registry(settings.plugins), force=settings.force)
 
 
 def compare_methods(
@@ -210,7 +197,7 @@ def compare_methods(
     for method in sorted(set(methods) - known):
         raise unknown_name("method among the stored runs:", method, known)
     both = {cell: records for cell, records in stored.items() if cell.method in methods}
-    stale = staleness(both, present_methods(set(methods), registry), tuned_keys(methods, out))
+    stale = staleness(both, registry, out)
     both = {cell: records for cell, records in both.items() if store.is_on_board_data(records[0])}
     cells = score_stored(both, stale, store, scorer) + [
         x for x in published if x.cell.method in methods

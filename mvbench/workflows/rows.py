@@ -13,11 +13,12 @@ from mvbench.planning.staleness import is_present, present_methods
 from mvbench.provenance.fingerprint import digest
 from mvbench.reports.publish import spare_foreign_files
 from mvbench.selection.registry import Registry
+from mvbench.settings import Settings
 from mvbench.store.editing import rewrite
 from mvbench.store.files import writing
 from mvbench.store.folder import Store, holding_runs
 from mvbench.store.records import RunRecord
-from mvbench.workflows.report import Display, write_report
+from mvbench.workflows.report import write_report
 
 #: A version goes by the start of its hash.
 VERSION_LENGTH = 8
@@ -143,7 +144,7 @@ def _change(
     with writing(mark):
         mark.mkdir(exist_ok=True)
     rewrite(out, change)
-    write_report(out, registry, Display(), force=force)
+    write_report(Settings(out=out), registry, force=force)
     with suppress(OSError):
         mark.rmdir()
 

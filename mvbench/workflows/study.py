@@ -13,7 +13,7 @@ from mvbench.settings import COMPLETE, PROFILES, Profile, Settings
 from mvbench.store.files import file_name
 from mvbench.study import Table
 from mvbench.workflows.lab import StudyLab
-from mvbench.workflows.report import Display, write_report
+from mvbench.workflows.report import write_report
 from mvbench.workflows.runner import running
 from mvbench.workflows.summary import Summary
 
@@ -41,6 +41,5 @@ def run_study(
             profile = replace(profile, caption=study.caption)
         tables = write_study(output, name, entry.summary, profile, study.run(lab))
     # The overview links to the studies.
-    display = Display(settings.rank_variants, settings.no_published, settings.metric)
-    write_report(settings.folder, registry, display, quiet=True)
+    write_report(settings, registry, quiet=True)
     return replace(runner.summary, folder=output.folder), tables, profile

@@ -64,10 +64,8 @@ def test_defaults_reuse_the_plain_runs_and_a_new_preparation_outdates_only_the_o
     assert bench.trained(*options, "-m", sweep) == [(sweep, 0)]
 
     def outdated():
-        cells = {}
-        for record in bench.records():
-            cells.setdefault(record.cell, []).append(record)
-        return [cell.method for cell in staleness.staleness(cells, {}).certain]
+        strict = bench.cli("report", "--out", "out", "--strict")
+        return [line.split()[1] for line in strict.err.splitlines() if "another version" in line]
 
     assert outdated() == []
     for module in (runs, staleness):

@@ -6,7 +6,8 @@ import pytest
 import mvbench
 from mvbench.evaluation.scoring import Scorer
 from mvbench.selection.registry import Registry
-from mvbench.workflows.report import Display, rebuild_report, shown_metrics
+from mvbench.settings import Settings
+from mvbench.workflows.report import rebuild_report, shown_metrics
 from tests.support.stored_runs import store_runs
 
 
@@ -52,6 +53,6 @@ def test_a_failed_cell_scores_as_one_cluster_though_that_was_not_run(bench, metr
     for dataset in "bc":
         store_runs(out, dataset, {"sound": [0]})
     store_runs(out, "b", {"frail": [0]}, status="failed")
-    [overall] = rebuild_report(out, (), Display(metric=metric)).findings.overall.values()
+    [overall] = rebuild_report(Settings(out=out, metric=metric)).findings.overall.values()
     assert overall.table.wins.to_dict() == {"sound": 3, "frail": 1}
     assert overall.table.mean_score["frail"] == pytest.approx((1 + of_one_cluster + 1) / 3)

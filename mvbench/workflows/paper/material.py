@@ -18,13 +18,13 @@ from mvbench.evaluation.published import PROFILE, published_cells
 from mvbench.evaluation.ranking import has_setting
 from mvbench.evaluation.scoring import Scorer
 from mvbench.interfaces.metric import Metric
-from mvbench.planning.staleness import present_methods, staleness
+from mvbench.planning.staleness import staleness
 from mvbench.selection.choices import fallbacks
 from mvbench.selection.constructors import check_names
 from mvbench.selection.datasets import each_setting
 from mvbench.selection.registry import Registry
 from mvbench.selection.syntax import parse_spec
-from mvbench.selection.tuned import HELD_OUT, SUFFIX, tuned_keys
+from mvbench.selection.tuned import HELD_OUT, SUFFIX
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.folder import holding_runs
 from mvbench.store.records import Cell
@@ -143,8 +143,7 @@ class Material:
             rows = {cell.method for cell in self.stored if shown(cell)}
             # A row whose plugin is not at hand is held against its cells on other boards too.
             whole = {cell: runs for cell, runs in self.stored.items() if cell.method in rows}
-            present = present_methods(rows, self.registry)
-            stale = staleness(whole, present, tuned_keys(rows, self.wanted.folder))
+            stale = staleness(whole, self.registry, self.wanted.folder)
             stored = {cell: runs for cell, runs in whole.items() if shown(cell)}
             cells += score_stored(stored, stale, self._store, self._scorer)
         lineage = self._store.lineage if self._store else {}
