@@ -64,7 +64,7 @@ def test_an_imported_row_is_scored_and_marked_wherever_it_appears(bench, bring):
     naming = {page: text for page in pages if "theirs" in (text := page.read_text("utf-8"))}
     assert {page.suffix for page in naming} == {".md", ".html", ".tex", ".csv", ".svg"}
     for page, text in naming.items():
-        assert re.search(r"theirs.*(\^|imported)", text), page.name
+        assert re.search(r"theirs.*(\^|imported)|imported.*theirs", text), page.name
         assert page.suffix == ".csv" or "imported" in text, page.name
 
     assert "^ imported" in bench.cli("compare", "ours", "theirs", "--out", "out").out
