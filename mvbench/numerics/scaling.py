@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler, maxabs_scale, minmax_scale, scale
+from sklearn.preprocessing import StandardScaler, maxabs_scale, minmax_scale
 
 from mvbench.data import Kind, View, kind_by_values, mostly_zero
 from mvbench.numerics.filling import by_measured_rows, filled_rows
@@ -90,7 +90,7 @@ def _evened(view: View, *, keep_sparse: bool) -> View:
         scaler = StandardScaler(with_mean=False).fit(view)
         return scaler.transform(view) if _uneven(np.sqrt(scaler.var_)) else view
     table = dense(view)
-    return scale(table) if _uneven(table.std(axis=0)) else table
+    return StandardScaler().fit_transform(table) if _uneven(table.std(axis=0)) else table
 
 
 def _uneven(deviations: np.ndarray) -> bool:
