@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import StandardScaler, normalize, scale
 
 import mvbench
 from mvbench import MultiViewData
@@ -155,16 +155,17 @@ def test_a_method_scales_filled_views_as_it_does_complete_ones(owner, monkeypatc
             steps.add(("tf-idf", self.sublinear_tf, matrix.shape[1]))
             return super().fit(matrix)
 
-    def z_scores(table):
-        steps.add(("z-scores", table.shape[1]))
-        return scale(table)
+    class ZScores(StandardScaler):
+        def transform(self, table):
+            steps.add(("z-scores", table.shape[1]))
+            return super().transform(table)
 
     class Guess(str):
         def __eq__(self, other):
             raise AssertionError("The kinds were given, and a new guess is used.")
 
     monkeypatch.setattr(scaling, "TfidfTransformer", Weights)
-    monkeypatch.setattr(scaling, "scale", z_scores)
+    monkeypatch.setattr(scaling, "StandardScaler", ZScores)
     monkeypatch.setattr(scaling, "kind_by_values", lambda *_: Guess("words"))
     offered = {"n_clusters": 3, "random_state": 0, "device": "cpu"}
     offered |= dict.fromkeys(("epochs", "pretrain_epochs", "contrast_epochs"), 1)
