@@ -1,7 +1,7 @@
 """Clustering-driven deep embedding with pairwise constraints."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -197,8 +197,11 @@ class CPAC(mvbench.Network):
         return labels
 
     def work(self, shape: mvbench.DataShape) -> float:
-        # An epoch passes both ends of each edge.
-        return self.n_neighbors / 2 * super().work(shape)
+        joined = replace(shape, view_dims=(sum(shape.view_dims),))
+        epoch = super().work(joined) / (self.pretrain_epochs + self.epochs)
+        # Each pair of layers is pre-trained, and then all. A later epoch goes through the edges.
+        pretraining = (len(self.hidden) + 2) * self.pretrain_epochs
+        return epoch * (pretraining + self.n_neighbors / 2 * self.epochs)
 
     def schedule(self, n_samples: int, n_edges: int) -> tuple[float, int]:
         """The rate for U and the epochs between halvings of μ: as given, or as released."""
