@@ -35,12 +35,13 @@ def marks_of_run(request: Request, values: Mapping[str, Any]) -> tuple[Mark, ...
 
 
 def is_miniature(method: MethodChoice, values: Mapping[str, Any]) -> bool:
-    """By the layer widths and the epochs that ``quick_params`` names, against their defaults."""
-    papers = defaults(method.owner)
+    """By the layers that ``quick_params`` names, and its epochs together, against the defaults."""
+    papers, quick = defaults(method.owner), method.declared.quick_params
+    sizes = [[name] for name, value in quick.items() if isinstance(value, list | tuple)]
+    sizes.append([name for name in quick if name.endswith("epochs")])
     return any(
-        _size(values.get(name)) < MINIATURE * _size(papers.get(name))
-        for name, value in method.declared.quick_params.items()
-        if isinstance(value, list | tuple) or name.endswith("epochs")
+        _size([*map(values.get, names)]) < MINIATURE * _size([*map(papers.get, names)])
+        for names in sizes
     )
 
 

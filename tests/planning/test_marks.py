@@ -27,6 +27,8 @@ def test_a_network_far_below_its_papers_size_is_marked(bench):
         "scmvc[hidden=(500,500,1000),batch_size=16]": False,
         "scmvc[hidden=(128,)]": True,
         "scmvc[pretrain_epochs=10]": True,
+        "divide[warmup_epochs=2,identity_epochs=10]": False,
+        "divide[epochs=20]": True,
         "scmvc@tuned": True,
         "fastmice@tuned": False,
     }
