@@ -16,9 +16,10 @@ from mvbench.interfaces.spaces import needs_k, resolve
 from mvbench.planning import loading as preparation
 from mvbench.reports.comparison import left_out_lines, with_signs
 from mvbench.reports.paper.layout import Style
+from mvbench.selection.chooser import Chooser
 from mvbench.selection.config import with_config
 from mvbench.selection.datasets import InMemory, UserFiles, choose_dataset
-from mvbench.selection.methods import Chooser, Option
+from mvbench.selection.methods import Option
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS
 from mvbench.settings import Settings

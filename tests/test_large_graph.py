@@ -7,8 +7,8 @@ from scipy.io import mmwrite, savemat
 
 import mvbench
 from mvbench.interfaces.graphs import as_given
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.datasets import choose_dataset
-from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import Settings, Task
 from mvbench.workflows.runner import running

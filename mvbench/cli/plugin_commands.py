@@ -83,7 +83,7 @@ def check(
     out: TunedIn = None,
 ) -> None:
     """Test a method against the plugin contract."""
-    from mvbench.selection.methods import choose_method
+    from mvbench.selection.chooser import choose_method
     from mvbench.selection.registry import Registry
     from mvbench.workflows.check import Examination
 
@@ -114,8 +114,8 @@ def debug(
     from mvbench.execution.foreground import fit_here
     from mvbench.planning.jobs import FitOptions
     from mvbench.planning.loading import prepare
+    from mvbench.selection.chooser import choose_method
     from mvbench.selection.datasets import choose_dataset
-    from mvbench.selection.methods import choose_method
     from mvbench.selection.registry import Registry
     from mvbench.settings import PROFILES, Settings
     from mvbench.workflows.fits import Fitter

@@ -22,7 +22,8 @@ from mvbench.numerics.placement import device_for
 from mvbench.planning.jobs import FitOptions
 from mvbench.readers.options import Typed
 from mvbench.reports.text_table import printable
-from mvbench.selection.methods import MethodChoice, choose_method
+from mvbench.selection.chooser import choose_method
+from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import SUFFIX
 from mvbench.settings import Settings

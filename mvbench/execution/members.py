@@ -19,8 +19,9 @@ from mvbench.numerics.filling import with_filled_views
 from mvbench.planning.jobs import FitOptions
 from mvbench.planning.members import omissions, refusal
 from mvbench.planning.skips import skip_reason
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.members import entries_of
-from mvbench.selection.methods import MethodChoice, choose_method
+from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from sklearn.utils import check_random_state
 
 from mvbench.data import View
 from mvbench.errors import InputError
@@ -170,17 +169,3 @@ def to_indices(batches: Sequence[np.ndarray], device: torch.device) -> Sequence[
 def to_array(tensor: torch.Tensor) -> np.ndarray:
     """A float64 array on the host."""
     return tensor.detach().cpu().numpy().astype(np.float64)
-
-
-@contextmanager
-def seeded(random_state: int | None, device: torch.device) -> Iterator[np.random.RandomState]:
-    """Seed torch for the block, leaving the caller's generators as they were."""
-    rng = check_random_state(random_state)
-    seed = int(rng.randint(2**31 - 1))
-    gpus = [device] if device.type == "cuda" else []
-    with torch.random.fork_rng(devices=gpus):
-        torch.default_generator.manual_seed(seed)
-        if gpus:
-            with torch.cuda.device(device):
-                torch.cuda.manual_seed(seed)
-        yield rng

@@ -12,7 +12,8 @@ from mvbench.numerics.preparation import PREPARATION_VERSION
 from mvbench.planning.masks import task_identity
 from mvbench.provenance.other_files import are_unchanged, content_now
 from mvbench.provenance.versions import HARNESS_VERSION
-from mvbench.selection.methods import MethodChoice, choose_method
+from mvbench.selection.chooser import choose_method
+from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 from mvbench.selection.tuned import SUFFIX, tuned_keys
 from mvbench.store.records import Cell, RunRecord, disagree

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from mvbench.errors import InputError, unknown_name
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.datasets import DatasetChoice, choose_dataset, each_setting
-from mvbench.selection.methods import MethodChoice, choose_method
+from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 from mvbench.settings import Settings
 

@@ -14,8 +14,9 @@ from mvbench.evaluation.scoring import Scorer
 from mvbench.interfaces.method import takes_input
 from mvbench.planning.jobs import FitOptions
 from mvbench.planning.runs import PlannedRun
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.datasets import DatasetChoice, choose_dataset
-from mvbench.selection.methods import MethodChoice, choose_method
+from mvbench.selection.methods import MethodChoice
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS
 from mvbench.settings import PROFILES

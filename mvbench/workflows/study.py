@@ -14,7 +14,7 @@ from mvbench.reports.publish import spare_foreign_files
 from mvbench.reports.studies import printed, study_output, write_study
 from mvbench.reports.text_table import TextTable
 from mvbench.selection.choices import dataset_texts
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE, PROFILES, Profile, Settings
 from mvbench.store.files import file_name

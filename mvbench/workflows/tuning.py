@@ -11,6 +11,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from mvbench.data import MultiViewData
 from mvbench.errors import InputError
 from mvbench.evaluation.scoring import DECIMALS, Scorer
 from mvbench.evaluation.tuning import LABEL_FREE, METRIC, STUDY, trial_scores, tuning_of
@@ -33,6 +34,7 @@ from mvbench.selection.trials import (
 from mvbench.selection.tuned import TUNING_FOLDER
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.files import locked
+from mvbench.store.records import RunRecord
 from mvbench.store.tuned import TunedSetting, add_tuned, read_tuned
 from mvbench.study import Tuning
 from mvbench.workflows.runner import Runner, running
@@ -119,9 +121,13 @@ def tune(
         trials.make([fit for fits in turn for fit in fits or ()])
     summary.records[:] = [run for own in trials.records.values() for run in own.values()]
     scores = trial_scores(summary.records, runner.store.datasets, Scorer.of(registry))
-    jury = cache(lambda name: Jury(runner.data[name].views, runner.data[name].present))
+    jury = cache(lambda name: jury_of(runner.data[name]))
     tunings = (_evaluate(x, trials, families, jury, judges) for x in searches)
     return Tuned(summary, scores, [tuning for tuning in tunings if tuning])
+
+
+def jury_of(data: MultiViewData) -> Jury:
+    return Jury(data.views, data.present, kinds=data.kinds)
 
 
 def _budget(runner: Runner, method: MethodChoice) -> float:
@@ -141,17 +147,9 @@ def _evaluate(
 ) -> Tuning | None:
     """None unless all its trials have been made, and any gave labels."""
     runs = trials.of(search, COMPLETE)
-    answers: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
-    for run in runs:
-        if run.outcome.labels is not None:
-            answers[run.cell.dataset][run.setting] = run.outcome.labels.astype(np.int64)
-    if not answers or any(run.outcome.status == "not run" for run in runs):
+    if "not run" in (states := {run.outcome.status for run in runs}) or "ok" not in states:
         return None
-
-    def pick(by: str, dataset: str, own: dict[int, np.ndarray]) -> int:
-        return list(own)[int(np.argmax(jury(dataset).scores([*own.values()], by).round(DECIMALS)))]
-
-    picks = {by: {name: pick(by, name, own) for name, own in answers.items()} for by in judges}
+    picks = {by: judged(runs, jury, by) for by in judges}
     tuning = tuning_of(trials.scores(runs), picks, families, search.n_draws)
     # The default is kept as it is, even where the budget had it tried in a shorter form.
     chosen = json.loads(tuning.params) if tuning.trial else search.method.settings()[0]
@@ -161,6 +159,18 @@ def _evaluate(
         params=trial_text(chosen | search.filling),
         shortened=search.trials[0] != search.method.settings()[0],
     )
+
+
+def judged(runs: Sequence[RunRecord], jury: Callable[[str], Jury], by: str) -> dict[str, int]:
+    """For each dataset on which a trial gave labels, the trial that a judge picks."""
+    answers: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
+    for run in runs:
+        if run.outcome.labels is not None:
+            answers[run.cell.dataset][run.setting] = run.outcome.labels.astype(np.int64)
+    return {
+        name: list(own)[int(np.argmax(jury(name).scores([*own.values()], by).round(DECIMALS)))]
+        for name, own in answers.items()
+    }
 
 
 def _setting(tuning: Tuning, method: MethodChoice, runner: Runner) -> TunedSetting:

@@ -8,8 +8,8 @@ import pytest
 from mvbench import encoding
 from mvbench.errors import MissingExtraError
 from mvbench.planning.loading import cut_to
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.datasets import choose_dataset
-from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import PROFILES, Settings
 from mvbench.workflows.runner import running

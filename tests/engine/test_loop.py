@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mvbench.engine import Average, Optimiser, shuffled_batches
-from mvbench.numerics.devices import seeded
 from mvbench_methods.dccae import DCCAE
 from tests.support.toy_network import VIEWS, Toy, fitted
 
@@ -31,7 +30,8 @@ def test_a_fit_is_the_plain_loop(kind, monkeypatch):
     model = staged(lambda self: [self.stage(optimiser=recipe)])
 
     inputs, gaps = [torch.tensor(view).float() for view in VIEWS], []
-    with seeded(0, torch.device("cpu")) as rng:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed((rng := np.random.RandomState(0)).randint(2**31 - 1))
         encoders = Toy().build([8, 6])
         optimiser = getattr(torch.optim, kind)(encoders.parameters(), 0.01, weight_decay=0.1)
         for epoch in range(4):

@@ -10,7 +10,7 @@ import mvbench
 from mvbench.execution.prepared_inputs import PreparedInputs
 from mvbench.numerics.preparation import Preparation
 from mvbench.planning import runs, staleness
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.store.records import Outcome
 

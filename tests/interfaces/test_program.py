@@ -15,7 +15,7 @@ from sklearn.base import clone
 import mvbench
 from mvbench.interfaces.commands import filled, read_answer, scripts
 from mvbench.interfaces.view_files import write_views
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.testing import check_method
 from tests.support.bench import has_ended

@@ -4,7 +4,6 @@ import torch
 from sklearn.metrics import adjusted_rand_score
 
 from mvbench.engine import Batch
-from mvbench.numerics.devices import seeded
 from mvbench_methods.cpac import CPAC
 from mvbench_methods.cpac.autoencoder import Autoencoder
 from mvbench_methods.cpac.representatives import Representatives
@@ -24,15 +23,15 @@ def quick(**params):
 def model():
     found = quick(mode="admm", hidden=(9,), embedding_dim=4, init_std=0.5, scaling="none")
     found.prepare([POINTS])
-    with seeded(0, torch.device("cpu")):
-        found.build([6])
+    torch.manual_seed(0)
+    found.build([6])
     return found
 
 
 @pytest.fixture
 def u(model):
     found = Representatives(model.network_.encoder(INPUTS).detach(), graph())
-    with seeded(0, torch.device("cpu")), torch.no_grad():
+    with torch.no_grad():
         found.points += torch.randn(24, 4)
         found.multipliers += torch.randn(24, 4)
     model.representatives_ = found

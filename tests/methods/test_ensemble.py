@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import mvbench
 from mvbench.planning.staleness import present_methods, staleness
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.store.folder import Store
 from mvbench.store.tuned import TunedSetting, add_tuned

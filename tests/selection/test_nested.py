@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 
 import mvbench
 from mvbench.numerics.parameters import Positive
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.constructors import construct
 from mvbench.selection.datasets import choose_dataset
-from mvbench.selection.methods import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import Settings
 from mvbench.workflows.leaderboard import Leaderboard

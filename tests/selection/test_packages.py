@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import mvbench
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 
 METHOD = """

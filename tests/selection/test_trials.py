@@ -11,7 +11,7 @@ from scipy import stats
 
 import mvbench
 from mvbench.interfaces.spaces import parse_per_cluster
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import draw_trials, seconds, trial_text
 from mvbench.selection.tuned import seen_in_tuning, tuned_params

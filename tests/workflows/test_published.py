@@ -10,7 +10,7 @@ import mvbench
 from maintenance.publish import RECORDS
 from mvbench.evaluation.published import published_cells, published_version
 from mvbench.provenance.fingerprint import plain
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.settings import COMPLETE
 from mvbench.store.tuned import PUBLISHED, read_tuned

@@ -7,7 +7,7 @@ import pytest
 import mvbench
 from mvbench.evaluation.tuning import TUNING_COLUMNS, best_trial, cross_validated, trial_grid
 from mvbench.planning.halving import halving
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.registry import Registry
 from mvbench.selection.trials import N_TRIALS, draw_trials, trial_text
 from mvbench.settings import COMPLETE

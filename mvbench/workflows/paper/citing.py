@@ -9,7 +9,7 @@ from mvbench.evaluation.names import method_of, plain_name
 from mvbench.evaluation.published import published_version
 from mvbench.reports.paper import bibtex
 from mvbench.reports.verdict import KEY, citation
-from mvbench.selection.methods import choose_method
+from mvbench.selection.chooser import choose_method
 from mvbench.selection.references import Reference, filed_references, plain_reference
 from mvbench.selection.registry import Kind, Registry
 from mvbench.workflows.paper.material import Material, Wanted

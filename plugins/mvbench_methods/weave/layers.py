@@ -34,7 +34,7 @@ class Layer:
     view: int
     projection: Projection | Company
     #: Whether a row of zeros is as good as missing.
-    text: bool
+    lacks_zeros: bool
     present: np.ndarray
     points: Array
     graph: Graph
@@ -77,7 +77,7 @@ class LayerRecipe:
         layers, thin = [], []
         for index, (view, kind) in enumerate(zip(data.views, data.kinds, strict=True)):
             has = data.mask[:, index]
-            present = usable(view, has, text=_lacks_zeros(view, kind))
+            present = usable(view, has, lacks_zeros=_lacks_zeros(view, kind))
             table = view if present.all() else view[present]
             # A graph has lost its links to the samples that lack it.
             kept = has.mean() if kind == "graph" else 1.0
@@ -118,18 +118,8 @@ class LayerRecipe:
         projection, points = found
         words = like(to_host(scaled) * WORD_WEIGHT**0.5, scaled) if text and self.words else None
         graph = self.neighbourhoods.graph(points, present, words)
-        return [
-            Layer(
-                index,
-                projection,
-                _lacks_zeros(table, kind),
-                present,
-                points,
-                graph,
-                1.0,
-                kind == "graph",
-            )
-        ]
+        lacks_zeros = _lacks_zeros(table, kind)
+        return [Layer(index, projection, lacks_zeros, present, points, graph, 1.0, kind == "graph")]
 
 
 def joint_points(layers: Sequence[Layer]) -> Array:
@@ -145,9 +135,9 @@ def joint_points(layers: Sequence[Layer]) -> Array:
     return arrays.namespace(blocks[0]).concat(blocks, axis=1)
 
 
-def usable(view: mvbench.View, has: np.ndarray, *, text: bool) -> np.ndarray:
+def usable(view: mvbench.View, has: np.ndarray, *, lacks_zeros: bool) -> np.ndarray:
     """Empty documents would all be each other's neighbours, and pass for a cluster."""
-    return has & np.ravel((view != 0).sum(axis=1) > 0) if text else has
+    return has & np.ravel((view != 0).sum(axis=1) > 0) if lacks_zeros else has
 
 
 def _earned(likeness: float) -> float:

@@ -52,7 +52,8 @@ class Atlas:
         embedding = zeros((len(present), self.embedding.shape[1]), beliefs)
         for layer, index in zip(self.layers, self._indexes, strict=True):
             view = views[layer.view]
-            if not (has := usable(view, present[:, layer.view], text=layer.text)).any():
+            has = usable(view, present[:, layer.view], lacks_zeros=layer.lacks_zeros)
+            if not has.any():
                 continue
             points = layer.projection.points(view if has.all() else view[has])
             rows, own = index_of(has, points), beliefs[layer.rows]
