@@ -1,5 +1,6 @@
 """The sealed graphs."""
 
+from mvbench_datasets import blocks
 from mvbench_datasets.github import pinned_files
 from mvbench_datasets.linked import FROM_HECO, HECO, HecoFiles
 
@@ -11,6 +12,7 @@ class Dblp(HecoFiles):
     """
 
     name = "dblp-4057"
+    block = blocks.GRAPHS
     files = pinned_files(
         f"{HECO}/dblp",
         "dblp-4057",
@@ -36,6 +38,7 @@ class Freebase(HecoFiles):
     """
 
     name = "freebase-3492"
+    block = blocks.GRAPHS
     family = "films"
     files = pinned_files(
         f"{HECO}/freebase",
