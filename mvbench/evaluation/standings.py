@@ -34,6 +34,22 @@ def block_ranks(block: pd.DataFrame, metric: Metric) -> tuple[pd.DataFrame, pd.D
     return cells, ranks.loc[ranks.mean(axis="columns").round(9).sort_values(kind="stable").index]
 
 
+def by_kind(ranking: Ranking) -> pd.DataFrame:
+    """By kind of data and method with a place: the mean ``score`` and ``rank`` over its datasets.
+
+    A kind is a block. Its best method comes first. ``n_imputed`` counts cells.
+    """
+    cells = ranking.cells[ranking.cells["method"].isin(ranking.merits.index)]
+    found = cells.groupby(["block", "method", "dataset"]).agg(
+        score=("score", "mean"), merit=("merit", "mean"), n_imputed=("imputed", "sum")
+    )
+    found["rank"] = found.groupby("dataset")["merit"].rank(ascending=False)
+    means = found.groupby(["block", "method"]).agg(
+        {"score": "mean", "merit": "mean", "rank": "mean", "n_imputed": "sum"}
+    )
+    return means.sort_values(["block", "rank", "merit"], ascending=[True, True, False])
+
+
 def against_leader(ranking: Ranking) -> pd.DataFrame:
     """The leader's record against each other method with a place, and whether it is ``alike``.
 

@@ -10,6 +10,7 @@ from mvbench.settings import COMPLETE
 from mvbench.store.files import file_name
 
 PICKING = "picking-with-labels.html"
+KINDS = "by-kind-of-data.html"
 
 
 @cache

@@ -16,7 +16,7 @@ from mvbench.evaluation.standings import fit_times
 from mvbench.interfaces.metric import Metric
 from mvbench.reports import addresses, columns
 from mvbench.reports.boards import VARIANTS
-from mvbench.reports.marks import legend, marked, signs
+from mvbench.reports.marks import legend, signs
 from mvbench.reports.quantities import counted, percent, scope_of
 from mvbench.reports.text_table import Column, Entry, TextTable
 
@@ -25,7 +25,6 @@ RATINGS = (
     "points are odds of 10 to 1. The intervals come from resampling the datasets."
 )
 ALIKE = "≈"
-PODIUM = ("first", "second", "third")
 
 
 def title_of(ranking: Ranking) -> str:
@@ -85,7 +84,7 @@ def ranking_table(ranking: Ranking, meetings: pd.DataFrame | None = None) -> Tex
         times,
         *((str(masks), map(percent, own[rows.index])) for masks, own in _by_masks(cells).items()),
         *against,
-        notes=[*legend(cells, pooled=True), *_imputation(ranking), *notes],
+        notes=[*legend(cells, pooled=True), *imputation(ranking), *notes],
     )
 
 
@@ -142,26 +141,7 @@ def scores_table(ranking: Ranking) -> TextTable:
         cells, methods = pd.concat([cells, variants]), [*methods, *variants["method"].unique()]
     table = _grid(cells, methods)
     title = f"Blind {ranking.metric.name} in percent"
-    return replace(table, title=title, notes=[*table.notes, *_imputation(ranking)[:1]])
-
-
-def kinds_table(ranking: Ranking) -> TextTable | None:
-    """None unless the datasets are of several blocks."""
-    blocks = ranking.cells.groupby("dataset")["block"].first()
-    if blocks.nunique() < 2 or len(ranking.merits) < 2:
-        return None
-    ranks, marks = ranking.merits.rank(ascending=False), ranking.table["marks"]
-    rows, named = [], set()
-    for name in sorted(set(blocks), key=lambda name: (not name, name)):
-        within = blocks.to_numpy() == name
-        means = dict(zip(ranks.index, ranks.to_numpy()[:, within].mean(axis=1), strict=True))
-        named.update(best := sorted(means, key=means.__getitem__)[: len(PODIUM)])
-        podium = (f"{marked(method, marks[method])} ({means[method]:.1f})" for method in best)
-        rows.append([name or "Other datasets", *podium, ", ".join(blocks.index[within])])
-    headers = ["kind of data", *PODIUM[: len(ranks)], "datasets"]
-    notes = legend(ranking.cells[ranking.cells["method"].isin(named)], pooled=True)
-    title = f"The best mean ranks in blind {ranking.metric.name}"
-    return TextTable(title, headers, rows, headers, notes)
+    return replace(table, title=title, notes=[*table.notes, *imputation(ranking)[:1]])
 
 
 def block_name(cells: pd.DataFrame) -> str:
@@ -256,7 +236,7 @@ def _by_masks(cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(means)
 
 
-def _imputation(ranking: Ranking) -> list[str]:
+def imputation(ranking: Ranking) -> list[str]:
     notes = []
     if ranking.table["n_imputed"].any():
         failed, reference = ranking.fallbacks.trivial or "one cluster", ranking.fallbacks.reference

@@ -7,7 +7,7 @@ import pytest
 from mvbench.evaluation.frame import scored_by
 from mvbench.evaluation.published import board_version
 from mvbench.evaluation.standings import against_leader, against_rivals
-from mvbench.reports.rankings import kinds_table
+from mvbench.reports.kinds import kind_tables, podium_table
 from mvbench.reports.verdict import in_words
 from tests.support.citable_board import CATALOGUE, TEST, cell, cells, findings
 
@@ -87,9 +87,20 @@ def test_the_leaders_other_setting_is_its_rival_only_where_there_is_no_other():
 
 
 def test_each_kind_of_data_has_its_own_winners(found):
-    early, late = kinds_table(found.rankings[0]).rows
+    early, late = podium_table(found.rankings[0]).rows
     assert (early[1], early[-1]) == ("ours@tuned (1.0)", "t0, t1, t2, t3")
     assert late[1:3] == ["plain@tuned (1.2)", "ours@tuned (1.8)"]
+
+
+def test_a_kind_ranks_every_method_and_counts_its_imputed_cells(found):
+    table, csv = kind_tables(found.rankings[0])["Late"]
+    assert table.headers[2:] == ["mean rank", "mean nmi", "t4", "t5", "t6", "t7"]
+    assert [[*map(str, row)] for row in table.rows[:3]] == [
+        ["1", "plain@tuned", "1.2", "73.0", "64.0", "75.0", "76.0", "77.0"],
+        ["2", "ours@tuned", "1.8", "70.0", "70.0", "70.0", "70.0", "70.0"],
+        ["3", "slow@tuned (1 imputed)", "3.1", "18.8", "24.0", "25.0", "26.0", "0.0"],
+    ]
+    assert csv.splitlines()[1] == "plain@tuned,1.25,0.73,0,,Late,nmi"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from mvbench.reports.assets import Assets
 from mvbench.reports.pages import render_page
 from mvbench.reports.site.boards import blocks_page, board_page
 from mvbench.reports.site.front import front_page, readme
+from mvbench.reports.site.kinds import kinds_page
 from mvbench.reports.site.method import method_pages
 from mvbench.reports.site.picking import picking_page
 from mvbench.reports.site.ranking import ranking_pages
@@ -25,14 +26,21 @@ def site_files(out: Path, findings: Findings) -> dict[str, str | bytes]:
             boards[address] = board_page(board, findings, assets)
     rankings = ranking_pages(findings, assets)
     front = front_page(findings, out) | (rankings.pop(next(iter(rankings))) if rankings else {})
+    kinds = kinds_page(findings.rankings[0], assets) if findings.rankings else None
     pages = {
         "board": boards,
         "blocks": blocks,
         "ranking": rankings,
+        "kinds": {addresses.KINDS: kinds} if kinds else {},
         "method": method_pages(findings),
         "picking": {addresses.PICKING: picking_page(findings, assets)},
     }
-    shared = {"metrics": findings.metrics, "manual": (out / "manual" / "index.html").is_file()}
+    shared = {
+        "metrics": findings.metrics,
+        "has_kinds": bool(kinds),
+        "manual": (out / "manual" / "index.html").is_file(),
+        "earlier": sorted(page.parent.name for page in out.glob("releases/*/index.html")),
+    }
     for template, contents in pages.items():
         for address, content in contents.items():
             page = render_page(template, root="../", **shared, **content)

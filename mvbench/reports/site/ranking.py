@@ -9,6 +9,7 @@ from mvbench.evaluation.ranking import Ranking
 from mvbench.evaluation.standings import against_leader
 from mvbench.reports import addresses, rankings
 from mvbench.reports.assets import Assets
+from mvbench.reports.kinds import podium_table
 from mvbench.reports.quantities import caption_of
 from mvbench.reports.site.parts import Content, costs_figure
 from mvbench.reports.verdict import coverage, in_words, omissions
@@ -45,7 +46,7 @@ def ranking_pages(findings: Findings, assets: Assets) -> dict[str, Content]:
             "ratings": table,
             "files": files,
             "coverage": coverage(ranking),
-            "kinds": rankings.kinds_table(ranking),
+            "kinds": podium_table(ranking),
             "costs": figures[group],
             "scores": rankings.scores_table(ranking),
         }
