@@ -1,4 +1,4 @@
-"""Weave beside the rivals in ``leaderboards/tuning`` that train no network, by default and tuned.
+"""Weave beside the rivals in ``leaderboards/tuning``, by default and tuned.
 
     python -m benchmarks.weave_rivals
 
@@ -7,9 +7,9 @@ The rivals' scores are stored ones. Weave is fitted here, on the same rows and w
 
 import pandas as pd
 
+from benchmarks.tuning import NO_RIVALS
 from benchmarks.weave import show
 from maintenance.publish import TRIALS
-from mvbench import Network, get_method
 from mvbench.evaluation.scoring import Scorer
 from mvbench.evaluation.tuning import METRIC, by_family, trial_scores
 from mvbench.execution.fitting import fit
@@ -30,7 +30,7 @@ def rivals(scorer: Scorer) -> pd.DataFrame:
     scores = trial_scores(store.records, store.datasets, scorer)
     values = 100 * scores.set_index(["method", "trial", "dataset"])["value"].sort_index()
     for name, setting in read_tuned(TRIALS).items():
-        if name not in ("weave", "ensemble") and not isinstance(get_method(name), Network):
+        if name not in NO_RIVALS:
             rows |= {name: values[name, 0], f"{name}@tuned": values[name, setting.trial]}
     return pd.DataFrame(rows)
 
