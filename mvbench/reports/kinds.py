@@ -28,10 +28,10 @@ def _kinds(ranking: Ranking) -> dict[str, pd.DataFrame]:
 def podium_table(ranking: Ranking) -> TextTable | None:
     if not (kinds := _kinds(ranking)):
         return None
-    cells, marks, rows, named = ranking.cells, ranking.table["marks"], [], set()
+    cells, marks, rows, named = ranking.cells, ranking.table["marks"], [], set[str]()
     for name, standings in kinds.items():
         named.update((best := standings["rank"][: len(PODIUM)]).index)
-        podium = (f"{marked(str(x), marks[x])} ({rank:.1f})" for x, rank in best.items())
+        podium = (f"{marked(x, marks[x])} ({best[x]:.1f})" for x in best.index)
         datasets = cells.loc[cells["block"] == name, "dataset"].unique()
         rows.append([name or OTHERS, *podium, ", ".join(datasets)])
     headers = ["kind of data", *PODIUM[: len(ranking.merits)], "datasets"]
