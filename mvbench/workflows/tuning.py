@@ -151,12 +151,10 @@ def _evaluate(
         return None
     picks = {by: judged(runs, jury, by) for by in judges}
     tuning = tuning_of(trials.scores(runs), picks, families, search.n_draws)
-    # The default is kept as it is, even where the budget had it tried in a shorter form.
-    chosen = json.loads(tuning.params) if tuning.trial else search.method.settings()[0]
     return replace(
         tuning,
         n_trials=max(tuning.n_trials, len(search.trials)),
-        params=trial_text(chosen | search.filling),
+        params=trial_text(json.loads(tuning.params) | search.filling),
         shortened=search.trials[0] != search.method.settings()[0],
     )
 
