@@ -88,19 +88,18 @@ def mvbench_datasets() -> list[type[mvbench.Dataset]]:
         single_cells.SnareCortex,
         *unseen.DATASETS,
         *variants.DATASETS,
-        *sealed.REGISTERED,
+        *sealed.DATASETS,
     ]
 
 
 @mvbench.hookimpl
 def mvbench_collections() -> dict[str, list[str]]:
-    collections = {
+    return {
         "thesis": ["noisy-mnist", "mnist-usps", "bbc-guardian", "xrmb"],
         "graph-views": ["spectf", "ozone", "secom"],
         "omics": list(OMICS),
         "test": list(TEST),
-        "test-2": [dataset.name for dataset in sealed.REGISTERED],
+        "test-2": [dataset.name for dataset in sealed.DATASETS],
         "tuning": list(TUNING),
         "development": list(DEVELOPMENT),
     }
-    return {name: members for name, members in collections.items() if members}

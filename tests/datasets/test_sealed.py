@@ -33,7 +33,7 @@ FACTS = {
 
 @pytest.fixture(autouse=True)
 def _nothing_is_encoded(monkeypatch):
-    monkeypatch.setattr(encoding, "encode", lambda *_: pytest.fail("It is sealed."))
+    monkeypatch.setattr(encoding, "encode", lambda *_: pytest.fail("That takes minutes."))
 
 
 @pytest.mark.parametrize("dataset", sealed.DATASETS, ids=lambda dataset: dataset.name)
@@ -71,10 +71,7 @@ def test_a_series_has_its_summary_curve_and_spectrum():
     np.testing.assert_allclose(spectrum[1], [0, 0, 16, 0], atol=1e-9)
 
 
-def test_no_command_knows_them_until_one_line_changes(monkeypatch):
-    assert FACTS.keys().isdisjoint(Registry().entries("dataset"))
-    assert "test-2" not in Registry().collections()
-    monkeypatch.setattr(sealed, "REGISTERED", sealed.DATASETS)
+def test_they_are_a_collection_that_nothing_is_tuned_on():
     registry = Registry()
     assert list(registry.collections()["test-2"]) == list(FACTS)
     assert all(filed_references(registry.entry("dataset", name)) for name in FACTS)

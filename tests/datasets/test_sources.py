@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from mvbench_datasets import mvbench_datasets, sealed
+from mvbench_datasets import mvbench_datasets
 from tests.support.real_data import data_file
 
-DATASETS = list(dict.fromkeys([*mvbench_datasets(), *sealed.DATASETS]))
+DATASETS = mvbench_datasets()
 FILES = {file.path: file for dataset in DATASETS for file in dataset.files}
 
 

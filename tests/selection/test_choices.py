@@ -34,7 +34,8 @@ def labels(**options):
 def test_the_shipped_collections(bench):
     listed = json.loads(bench.cli("list", "collections", "--json").out)
     found = {entry["name"]: set(entry["datasets"]) for entry in listed}
-    assert found.keys() == {"thesis", "graph-views", "tuning", "development", "omics", "test"}
+    open_ones = {"thesis", "graph-views", "tuning", "development", "omics", "test"}
+    assert found.keys() == {*open_ones, "test-2"}
     assert found["tuning"] >= found["omics"] | found["test"]
     assert found["development"] - found["tuning"] == {"bbc-guardian", "mnist-usps-5000"}
     assert found["thesis"] - found["development"] == {"xrmb"}

@@ -1,4 +1,4 @@
-"""The collection ``test-2``. Nothing may be fitted on it until every method is frozen.
+"""The collection ``test-2``. It ranks release 0.3, so nothing is developed or tuned on it.
 
 Its views were fixed before any score was seen.
 """
@@ -22,5 +22,3 @@ DATASETS: tuple[type[mvbench.Dataset], ...] = (
     tables.CellSegmentation,
     tables.ParkinsonSpeech,
 )
-#: Set it to ``DATASETS`` to unseal them. Until then no command knows their names.
-REGISTERED: tuple[type[mvbench.Dataset], ...] = ()
