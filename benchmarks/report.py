@@ -15,11 +15,12 @@ from mvbench.settings import COMPLETE
 from mvbench.store.folder import Store
 from mvbench.store.records import RunRecord
 
-RECORDS = Path("leaderboards", "published")
+#: Release 0.2's runs, here and in its own checkout.
+RECORDS, THEIRS = Path("leaderboards", "0.2"), Path("leaderboards", "published")
 
 
-def _first_report(records: Path) -> tuple[float, dict[str, float]]:
-    """The CPU seconds and the scores. A relative path is one in the checkout."""
+def _first_report(*folders: Path) -> tuple[float, dict[str, float]]:
+    """The CPU seconds and the scores, of the first folder that the checkout has."""
     import importlib.metadata
     import shutil
     import time
@@ -34,7 +35,8 @@ def _first_report(records: Path) -> tuple[float, dict[str, float]]:
     import mvbench
 
     checkout = Path(mvbench.__file__).parents[1]
-    shutil.copytree(checkout / records, "out", ignore=shutil.ignore_patterns(".*"))
+    records = next(checkout / folder for folder in folders if (checkout / folder).exists())
+    shutil.copytree(records, "out", ignore=shutil.ignore_patterns(".*"))
     start = time.process_time()
     table = mvbench.report("out", no_published=True)
     seconds, table = time.process_time() - start, table.dropna(subset="value")
@@ -43,7 +45,7 @@ def _first_report(records: Path) -> tuple[float, dict[str, float]]:
 
 
 def first_report() -> Iterator[Row]:
-    (ours, scores), (theirs, earlier) = beside_baseline(_first_report, RECORDS)
+    (ours, scores), (theirs, earlier) = beside_baseline(_first_report, RECORDS, THEIRS)
     yield speed_up("A first report of the published runs, in CPU time", (ours, theirs), 5)
     worst = max(abs(scores[name] - value) for name, value in earlier.items())
     yield Row("The largest change in a score", worst, "", f"{len(earlier):,} scores", at_most=1e-9)
@@ -67,7 +69,7 @@ def _copy(run: RunRecord, dataset: int, row: int) -> RunRecord:
 
 
 def larger_report() -> Iterator[Row]:
-    """The headline's runs, and then with twice the rows on five times the datasets."""
+    """Release 0.2's headline runs, and then with twice the rows on five times the datasets."""
     headline, times = Registry().collections()["test"], []
     runs = [
         run

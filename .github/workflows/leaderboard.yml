@@ -34,7 +34,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: pip install -r .ci/torch-cpu.txt --editable '.[docs]'
+      - run: pip install -r .ci/torch-cpu.txt --editable '.[docs,embed,r]'
       - uses: actions/cache@v5
         with:
           path: data
@@ -55,7 +55,7 @@ jobs:
           rows=$(jq -r 'keys[] | "--method=\(.)@tuned"' mvbench/store/tuned.json)
           # 1 is a failed run, which the board shows; 124 and 137 are the time limit.
           # shellcheck disable=SC2086
-          timeout --signal INT --kill-after 5m 5h mvbench run --profile full --collection test \
+          timeout --signal INT --kill-after 5m 5h mvbench run --profile full --collection test-2 \
             --timeout 600 --no-published --out kept $rows || [[ $? =~ ^(1|124|137)$ ]]
       - name: Keep it on the branch
         if: ${{ !cancelled() && hashFiles('kept/data.json') != '' }}

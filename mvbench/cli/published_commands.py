@@ -12,7 +12,7 @@ from mvbench.cli import options
 def leaderboard(
     collection: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="One of `mvbench list collections`. Default: test."),
+        typer.Option(metavar="NAME", help="One of `mvbench list collections`. Default: test-2."),
     ] = None,
     metric: options.RankingMetric = None,
     setting: Annotated[

@@ -13,7 +13,7 @@ from mvbench.evaluation.ranking import Ranking, Setting, rank
 from mvbench.interfaces.metric import Metric
 from mvbench.selection.catalogue import Catalogue
 from mvbench.selection.choices import Fallbacks
-from mvbench.selection.tuned import HELD_OUT
+from mvbench.selection.tuned import HEADLINES
 
 #: Those that papers report. Each ranking is a page, so not every metric has one.
 OTHER_METRICS = ("ami", "nmi", "accuracy", "ari")
@@ -82,7 +82,7 @@ def _settings(results: pd.DataFrame, collection: str, fallbacks: Fallbacks) -> l
         return ["both"]
     own = rows[rows["own"]]
     all_tuned = own["tuned"].groupby(own["method"].map(method_of)).any().all()
-    first = "tuned" if collection == HELD_OUT and all_tuned else usual_setting(results, fallbacks)
+    first = "tuned" if collection in HEADLINES and all_tuned else usual_setting(results, fallbacks)
     return list(dict.fromkeys([first, "tuned", "default"]))
 
 
@@ -93,10 +93,11 @@ def _collections(
     scored = set(_ranked(results)["dataset"])
     members = {name: scored.intersection(datasets) for name, datasets in known.items()}
     kept: dict[str, set[str]] = {}
-    for name in sorted(members, key=lambda name: (name != HELD_OUT, -len(members[name]), name)):
+    by_size = sorted(members, key=lambda name: (-len(members[name]), name))
+    for name in dict.fromkeys([*filter(members.get, HEADLINES), *by_size]):
         if len(members[name]) > 1 and not any(members[name] <= other for other in kept.values()):
             kept[name] = members[name]
     found = {name: results[results["dataset"].isin(known[name])] for name in kept}
     if scored in kept.values():
         return found
-    return ({HELD_OUT: found[HELD_OUT]} if HELD_OUT in found else {}) | {"": results} | found
+    return {name: found[name] for name in HEADLINES if name in found} | {"": results} | found

@@ -12,7 +12,7 @@ from mvbench.evaluation.cells import ScoredCell
 from mvbench.provenance.fingerprint import digest
 from mvbench.settings import Task
 
-#: ``python -m maintenance.publish`` writes it from ``leaderboards/published``.
+#: ``python -m maintenance.publish`` writes it from the records. The newest release is last.
 FILE = Path(__file__).with_name("published.json.xz")
 PROFILE = "full"
 
@@ -47,5 +47,7 @@ def board_version(cells: Iterable[ScoredCell]) -> str:
     return f"{max(dates):%Y-%m-%d}-{digest(runs)[:7]}" if ran else ""
 
 
-def published_version() -> str:
-    return board_version(published_cells())
+def published_version(shown: Iterable[ScoredCell]) -> str:
+    """That of the published boards of these cells' releases. Empty if they have none."""
+    releases = {scored.release for scored in shown}
+    return board_version(x for x in published_cells() if x.release in releases)

@@ -19,8 +19,10 @@ SUFFIX = "@tuned"
 #: Where ``tune`` works by default, and where ``--profile full`` will look.
 TUNING_FOLDER = Settings(profile="full").folder
 #: The collection that nobody should tune on. Who does is marked on all of it.
-HELD_OUT = "test"
-#: Seconds per fit of its published runs, for every method alike.
+HELD_OUT = "test-2"
+#: The collections that have ranked a release, the newest first.
+HEADLINES = (HELD_OUT, "test")
+#: Seconds per fit of their published runs, for every method alike.
 TEST_LIMIT = 600
 
 #: What ``plain`` leaves of an object, and of an absolute path.

@@ -1,6 +1,7 @@
 """The ranking of the published board, which needs no data, network or clone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
@@ -15,7 +16,7 @@ from mvbench.evaluation.ranking import Ranking, Setting, rank
 from mvbench.evaluation.releases import releases_of
 from mvbench.selection.catalogue import Catalogue, catalogue_of
 from mvbench.selection.registry import Registry
-from mvbench.selection.tuned import HELD_OUT
+from mvbench.selection.tuned import HEADLINES
 from mvbench.settings import COMPLETE, Settings
 
 #: NMI would let a method win with many small clusters.
@@ -25,7 +26,7 @@ METRIC = "ami"
 @dataclass(frozen=True)
 class Published:
     ranking: Ranking
-    #: All of the board's.
+    #: All of its release's.
     results: pd.DataFrame
     catalogue: Catalogue
     version: str
@@ -40,28 +41,36 @@ def published_ranking(
     setting: str | None = None,
     track: str | None = None,
 ) -> Published:
-    """By default that of the tuned rows, unless the collection has more scores of default ones."""
+    """By default that of the tuned rows, unless the collection has more scores of default ones.
+
+    Without a collection, it is the newest release's that has such a ranking.
+    """
+    if not collection:
+        for headline in HEADLINES[:-1]:
+            with suppress(InputError):
+                return published_ranking(headline, plugins, by, setting, track)
     registry, cells = Registry(plugins), published_cells()
     catalogue = catalogue_of(registry, {method_of(scored.cell.method) for scored in cells})
-    collection, track = collection or HELD_OUT, Settings(track=track or COMPLETE.track).track
+    collection, track = collection or HEADLINES[-1], Settings(track=track or COMPLETE.track).track
     if collection not in catalogue.collections:
         raise unknown_name("collection", collection, catalogue.collections)
     if setting not in (None, *get_args(Setting)):
         raise unknown_name("setting", str(setting), get_args(Setting))
     metric = registry.entry("metric", by or METRIC).instance()
-    # Every row here is a published one, so that goes without saying.
-    results = results_frame([replace(x, published=False) for x in cells], [metric], {})
-    own = results[results["dataset"].isin(catalogue.collections[collection])]
-    own = own[own["track"] == track]
-    tuned = own.loc[own["seeds"] > 0, "tuned"]
+    members = catalogue.collections[collection]
     where = f"a dataset of {collection}" + f" in the track {track}" * (track != COMPLETE.track)
-    if tuned.empty:
+    ran = [x for x in cells if x.cell.dataset in members and x.cell.task.track == track and x.seeds]
+    if not (releases := {scored.release for scored in ran}):
         raise InputError(f"No run is published on {where}.")
+    # Every row here is a published one, so that goes without saying.
+    cells = [replace(x, published=False) for x in cells if x.release in releases]
+    results = results_frame(cells, [metric], {})
+    own = results[results["dataset"].isin(members) & (results["track"] == track)]
+    tuned = own.loc[own["seeds"] > 0, "tuned"]
     chosen = cast(Setting, setting or ("tuned" if tuned.mean() >= 0.5 else "default"))
     if (ranking := rank(own, metric, catalogue.fallbacks, chosen, collection)) is None:
         rows = f" of {setting} rows" * (setting in ("tuned", "default"))
         raise InputError(
             f"Too few {metric.name} scores{rows} are published to rank them on {where}."
         )
-    releases = releases_of(own["cell"].dropna())
-    return Published(ranking, results, catalogue, board_version(cells), releases)
+    return Published(ranking, results, catalogue, board_version(cells), releases_of(ran))

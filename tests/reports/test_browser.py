@@ -50,8 +50,8 @@ def test_every_page_is_whole_fits_the_screen_and_loads_nothing_from_elsewhere(si
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     files = sorted(site.rglob("*.html"))
-    # The front page and three more metrics, blocks, picking, seven datasets and five methods.
-    assert len(files) == 4 + 2 + 7 + 5
+    # The front page and three more metrics, blocks, picking, kinds, 7 datasets and 5 methods.
+    assert len(files) == 4 + 3 + 7 + 5
     for file in files:
         page.goto(file.as_uri())
         assert page.title().endswith("· mvbench")

@@ -119,7 +119,7 @@ def test_a_count_per_cluster_is_read_as_it_is_written(factor, offset):
 
 
 def test_tuning_on_one_test_dataset_marks_the_row_on_all_of_them():
-    collections = {"test": ["t1", "t2"]}
+    collections = {"test-2": ["t1", "t2"]}
     assert seen_in_tuning(setting({}, ["a", "b[x=1]"]), collections) == {"a", "b"}
     assert seen_in_tuning(setting({}, ["a", "t1"]), collections) == {"a", "t1", "t2"}
 

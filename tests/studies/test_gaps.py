@@ -15,7 +15,7 @@ from mvbench.store.records import Cell
 from mvbench_studies.citations import cited
 from mvbench_studies.reproduction import large_gaps, published_figures
 
-PUBLISHED = Path(__file__).parents[2] / "leaderboards" / "published"
+PUBLISHED = Path(__file__).parents[2] / "leaderboards" / "0.2"
 COLUMNS = ["dataset", "method", "metric", "difference"]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mvbench
-from maintenance.publish import RECORDS
+from maintenance.publish import EARLIER, RECORDS
 from mvbench.evaluation.published import published_cells, published_version
 from mvbench.provenance.fingerprint import plain
 from mvbench.selection.chooser import choose_method
@@ -26,21 +26,29 @@ def test_every_shipped_tuned_setting_still_sets_up_its_method(caplog):
     for name, setting in settings.items():
         [params] = choose_method(f"{name}@tuned", registry).settings()
         assert plain(params) == setting.params
-    assert len(settings) >= 35
+    assert len(settings) == 44
     assert not caplog.records
 
 
-def test_the_headline_ranks_every_method_of_its_release_on_the_test_collection(bench):
-    rows = json.loads(bench.cli("leaderboard", "--json").out)
-    tuned = [f"{name}@tuned" for name in read_tuned(RECORDS)]
+@pytest.mark.parametrize(
+    ("options", "records", "n_methods", "n_datasets"),
+    [((), RECORDS, 44, 14), (("--collection", "test"), EARLIER[0], 36, 16)],
+)
+def test_a_release_ranks_all_its_methods(bench, options, records, n_methods, n_datasets):
+    rows = json.loads(bench.cli("leaderboard", *options, "--json").out)
+    tuned = [f"{name}@tuned" for name in read_tuned(records) if name != "first-view"]
     assert sorted(row["method"] for row in rows) == sorted([*tuned, "one-cluster"])
-    assert {row["n_datasets"] for row in rows} == {16}
-    assert sum(row["n_imputed"] for row in rows) <= 0.1 * 16 * len(rows)
+    assert {row["n_datasets"] for row in rows} == {n_datasets}
+    assert sum(row["n_imputed"] for row in rows) <= 0.1 * n_datasets * len(rows)
     assert not {"developed", "tuned", "tuned here"} & {m for row in rows for m in row["marks"]}
-    printed = bench.cli("leaderboard").out
-    assert printed.startswith(f"Of 36 methods, {rows[0]['method']} leads on 16 datasets that no")
-    assert "weave is our own method" in " ".join(printed.split())
+    printed = " ".join(bench.cli("leaderboard", *options).out.split())
+    assert printed.startswith(f"Of {n_methods} methods, {rows[0]['method']} ")
+    assert f"on {n_datasets} datasets that no method here was developed or tuned on" in printed
+    assert "weave is our own method" in printed
     assert f"board version {rows[0]['board_version']}." in printed
+
+
+def test_the_leaderboard_refuses_what_is_not_published(bench):
     assert "Did you mean 'tuned'?" in bench.cli("leaderboard", "--setting", "tune").err
     refused = bench.cli("leaderboard", "--collection", "thesis", "--track", "missing")
     assert "No run is published on a dataset of thesis in the track missing" in refused.err
@@ -48,6 +56,7 @@ def test_the_headline_ranks_every_method_of_its_release_on_the_test_collection(b
 
 def test_the_leaderboard_names_the_datasets_that_it_lacks_and_the_cells_that_were_skipped(bench):
     printed = bench.cli("leaderboard", "--track", "unknown-k").out
+    assert "The runs are of release 0.2." in printed
     run = {x.cell.dataset for x in published_cells() if x.cell.task.track == "unknown-k"}
     absent = [name for name in Registry().collections()["test"] if name not in run]
     assert f"in the track unknown-k: {', '.join(absent)}." in printed
@@ -88,7 +97,7 @@ def test_the_leaderboard_needs_no_data_and_follows_the_published_scores(bench):
 
 def test_the_leaderboard_ranks_by_another_metric_on_request(bench):
     rows = json.loads(bench.cli("leaderboard", "--metric", "nmi", "--json").out)
-    datasets = Registry().collections()["test"]
+    datasets = Registry().collections()["test-2"]
     cells = [x for x in published_cells() if x.cell.dataset in datasets and x.cell.task == COMPLETE]
     cells = [x for x in cells if x.cell.method == "cca@tuned"]
     [row] = [row for row in rows if row["method"] == "cca@tuned"]
@@ -112,7 +121,7 @@ def test_a_full_run_stands_among_the_published_rows(bench):
     assert table["second"][0] == weave.values("ami")[0]
     assert "not run in this folder: every row but one-cluster, plain." in printed
 
-    cited = f"Board version {published_version()}"
+    cited = f"Board version {published_version([weave])}"
     assert cited in (bench.folder / "out" / "index.html").read_text()
     assert cited in mvbench.cite("out")
 

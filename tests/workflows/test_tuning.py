@@ -56,6 +56,18 @@ def test_the_best_mean_wins_and_the_four_figures_come_from_the_same_trials(bench
     assert "Trained now: 2." in bench.cli("tune", "-m", "cut", *BOTH).out  # Those that failed.
 
 
+def test_a_default_beyond_the_budget_stays_in_the_form_that_was_tried(bench):
+    costly = """
+    quick_params = {"at": 10}
+    def work(self, shape):
+        return 1e9 * self.at**2
+    def fit("""
+    bench.plugin(CUT.replace("\n    def fit(", costly).replace("10, mvbench.PerCluster(10)", "5"))
+    bench.cli("tune", "-m", "cut", *BOTH[:-2], "--budget", 6)
+    setting = json.loads((bench.folder / "out" / "tuned.json").read_text())["cut"]
+    assert (setting["trial"], setting["params"]["at"], setting["mean_ami"]) == (0, 10, 1)
+
+
 def test_a_foreign_estimator_has_its_input_tuned(bench):
     bench.write(
         "joined.py",

@@ -8,7 +8,7 @@ import pandas as pd
 from mvbench.evaluation.findings import Findings
 from mvbench.evaluation.frame import split
 from mvbench.evaluation.names import method_of
-from mvbench.evaluation.published import PROFILE, board_version, published_version
+from mvbench.evaluation.published import board_version, published_version
 from mvbench.evaluation.releases import releases_of
 from mvbench.reports import addresses
 from mvbench.reports.markdown import bullets, escape, render_markdown
@@ -33,7 +33,7 @@ EXPLANATION = (
 def front_page(findings: Findings, out: Path) -> Content:
     results = findings.results
     cells, scored = results["cell"].dropna().tolist(), results[results["state"] == "ok"]
-    version = published_version() if PROFILE in set(results["profile"]) else ""
+    version = published_version(cells)
     is_published = bool(version) and version == board_version(cells)
     has_published_rows = any(cell.published for cell in cells)
     headers = ["metric", "what it measures", "better"]

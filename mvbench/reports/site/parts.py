@@ -10,7 +10,7 @@ from mvbench.evaluation.standings import costs
 from mvbench.reports.assets import Assets
 from mvbench.reports.marks import legend, marked
 from mvbench.selection.catalogue import Catalogue
-from mvbench.selection.tuned import HELD_OUT, TEST_LIMIT
+from mvbench.selection.tuned import HEADLINES, TEST_LIMIT
 from mvbench.settings import COMPLETE
 
 #: What a template is filled with.
@@ -30,7 +30,7 @@ def rerun(results: pd.DataFrame, catalogue: Catalogue) -> str:
         ("-m", [cell.method for cell in own]),
     ):
         words += [word for value in dict.fromkeys(values) for word in (flag, value)]
-    if any(cell.dataset in catalogue.collections.get(HELD_OUT, ()) for cell in own):
+    if any(x.dataset in catalogue.collections.get(name, ()) for x in own for name in HEADLINES):
         words += ["--timeout", str(TEST_LIMIT)]
     # A name with a colon says itself where its class is.
     names = {method_of(cell.method) for cell in own}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mvbench.evaluation.findings import Findings
 from mvbench.evaluation.published import PROFILE
 from mvbench.evaluation.ranking import Ranking
+from mvbench.evaluation.releases import releases_of
 from mvbench.evaluation.standings import against_leader
 from mvbench.reports import addresses, rankings
 from mvbench.reports.assets import Assets
@@ -13,7 +14,7 @@ from mvbench.reports.kinds import podium_table
 from mvbench.reports.quantities import caption_of
 from mvbench.reports.site.parts import Content, costs_figure
 from mvbench.reports.verdict import coverage, in_words, omissions
-from mvbench.selection.tuned import HELD_OUT, TEST_LIMIT
+from mvbench.selection.tuned import HEADLINES, TEST_LIMIT
 
 #: What tells one ranking from another. A switch keeps the earlier ones in preference to the later.
 SWITCHES = ("profile", "track", "collection", "setting", "metric")
@@ -38,10 +39,11 @@ def ranking_pages(findings: Findings, assets: Assets) -> dict[str, Content]:
         pages[address] = {
             "ranking": ranking,
             "title": title,
+            "releases": releases_of(cells["cell"].dropna()),
             "verdict": in_words(ranking, meetings, catalogue),
             "omitted": omitted,
             "caption": caption_of(ranking.profile, ranking.track),
-            "limit": TEST_LIMIT * ((ranking.collection, ranking.profile) == (HELD_OUT, PROFILE)),
+            "limit": TEST_LIMIT * (ranking.collection in HEADLINES and ranking.profile == PROFILE),
             "switches": _switches(ranking, findings.rankings),
             "ratings": table,
             "files": files,

@@ -34,8 +34,7 @@ def bibliography(wanted: Wanted) -> str:
         "method": wanted.methods or excerpt.methods,
         "dataset": datasets or excerpt.datasets,
     }
-    cells = excerpt.results["cell"].dropna()
-    version = published_version() if any(scored.published for scored in cells) else ""
+    version = published_version(excerpt.results["cell"].dropna())
     found = {KEY: [Reference(key=KEY, entry=citation(version))]}
     for kind, own in names.items():
         for name in own:

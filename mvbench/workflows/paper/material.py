@@ -25,7 +25,7 @@ from mvbench.selection.constructors import check_names
 from mvbench.selection.datasets import each_setting
 from mvbench.selection.registry import Registry
 from mvbench.selection.syntax import parse_spec
-from mvbench.selection.tuned import HELD_OUT, SUFFIX
+from mvbench.selection.tuned import HEADLINES, SUFFIX
 from mvbench.settings import COMPLETE, Settings
 from mvbench.store.folder import holding_runs
 from mvbench.store.records import Cell
@@ -189,9 +189,10 @@ class Material:
     def _usual_datasets(self, methods: Collection[str]) -> list[str]:
         """Where the folder has run the named methods, or any; else those of the headline."""
         own = [cell for cell in self._own if cell.method in methods] or self._own
-        known = self.known_datasets
-        headline = [x for x in self.registry.collections().get(HELD_OUT, ()) if x in known]
-        return sorted({cell.dataset for cell in own}) or headline or sorted(known)
+        known, collections = self.known_datasets, self.registry.collections()
+        headlines = ([x for x in collections.get(name, ()) if x in known] for name in HEADLINES)
+        headline = next(filter(None, headlines), sorted(known))
+        return sorted({cell.dataset for cell in own}) or headline
 
     def _metrics(self) -> list[Metric]:
         known = {metric.name: metric for metric in self._scorer.metrics}
