@@ -8,12 +8,10 @@ from mvbench.evaluation.standings import by_kind
 from mvbench.reports import columns
 from mvbench.reports.marks import legend, marked
 from mvbench.reports.quantities import percent
-from mvbench.reports.rankings import imputation, listed
+from mvbench.reports.rankings import OTHERS, imputation, listed
 from mvbench.reports.text_table import TextTable
 
 PODIUM = ("first", "second", "third")
-#: The kind of the datasets that declare no block.
-OTHERS = "Other datasets"
 
 
 def _kinds(ranking: Ranking) -> dict[str, pd.DataFrame]:

@@ -25,6 +25,8 @@ RATINGS = (
     "points are odds of 10 to 1. The intervals come from resampling the datasets."
 )
 ALIKE = "≈"
+#: The block of the datasets that declare none.
+OTHERS = "Other datasets"
 
 
 def title_of(ranking: Ranking) -> str:
@@ -145,7 +147,7 @@ def scores_table(ranking: Ranking) -> TextTable:
 
 
 def block_name(cells: pd.DataFrame) -> str:
-    return str(cells["task"].iloc[0].board(cells["block"].iloc[0] or "Other datasets"))
+    return str(cells["task"].iloc[0].board(cells["block"].iloc[0] or OTHERS))
 
 
 def block_table(cells: pd.DataFrame, ranks: pd.DataFrame, metric: Metric) -> TextTable:
