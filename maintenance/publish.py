@@ -34,6 +34,8 @@ RECORDS = ROOT / "leaderboards" / "published"
 EARLIER = sorted(RECORDS.parent.glob("[0-9]*"), key=lambda x: [*map(int, x.name.split("."))])
 #: The trials behind the package's tuned settings.
 TRIALS = ROOT / "leaderboards" / "tuning"
+#: The installed release's runs of the thesis. The package's board has those datasets from 0.2.
+THESIS = ROOT / "leaderboards" / "thesis"
 FIGURE = ROOT / "docs" / "leaderboard.svg"
 MAX_BYTES, MAX_FILES = 40e6, 500
 
@@ -65,15 +67,15 @@ def adopt_new_runs(registry: Registry) -> None:
     stale = staleness(store.cells(), registry, RECORDS)
     if outdated := sorted({cell.method for cell in stale.outdated}):
         sys.exit(f"New, and outdated already: {', '.join(outdated)}. Run them again.")
-    for folder in (RECORDS, TRIALS):
+    for folder in (RECORDS, TRIALS, THESIS):
         rewrite(folder, lambda run: run if run.release else replace(run, release=release))
 
 
 def reported(records: Path, site: Path, registry: Registry, *, afresh: bool) -> list[ScoredCell]:
     """One release's cells, from a report of its records in ``site``."""
     shutil.copytree(records / "runs", site / "runs", ignore=shutil.ignore_patterns(".*"))
-    for name in ("data.json", tuned.NAME):
-        shutil.copy(records / name, site)
+    for file in records.glob("*.json"):
+        shutil.copy(file, site)
     sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
     if not afresh:
         write_scores(site, read_scores(records))

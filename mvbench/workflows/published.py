@@ -1,7 +1,6 @@
 """The ranking of the published board, which needs no data, network or clone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
@@ -16,7 +15,7 @@ from mvbench.evaluation.ranking import Ranking, Setting, rank
 from mvbench.evaluation.releases import releases_of
 from mvbench.selection.catalogue import Catalogue, catalogue_of
 from mvbench.selection.registry import Registry
-from mvbench.selection.tuned import HEADLINES
+from mvbench.selection.tuned import HELD_OUT
 from mvbench.settings import COMPLETE, Settings
 
 #: NMI would let a method win with many small clusters.
@@ -41,17 +40,10 @@ def published_ranking(
     setting: str | None = None,
     track: str | None = None,
 ) -> Published:
-    """By default that of the tuned rows, unless the collection has more scores of default ones.
-
-    Without a collection, it is the newest release's that has such a ranking.
-    """
-    if not collection:
-        for headline in HEADLINES[:-1]:
-            with suppress(InputError):
-                return published_ranking(headline, plugins, by, setting, track)
+    """By default that of the tuned rows, unless the collection has more scores of default ones."""
     registry, cells = Registry(plugins), published_cells()
     catalogue = catalogue_of(registry, {method_of(scored.cell.method) for scored in cells})
-    collection, track = collection or HEADLINES[-1], Settings(track=track or COMPLETE.track).track
+    collection, track = collection or HELD_OUT, Settings(track=track or COMPLETE.track).track
     if collection not in catalogue.collections:
         raise unknown_name("collection", collection, catalogue.collections)
     if setting not in (None, *get_args(Setting)):
