@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import mvbench
+from maintenance.publish import THESIS, reported
 from mvbench.evaluation.frame import grid
 from mvbench.evaluation.published import published_cells
 from mvbench.evaluation.results import results_table
@@ -100,12 +101,32 @@ def test_the_readme_has_the_top_of_the_published_ranking():
 
 def test_the_table_of_the_test_collection_follows_the_published_ranking():
     ranking = published_ranking().ranking
-    scores = 100 * grid(ranking.cells, "score")
+    scores = 100 * grid(ranking.cells[~ranking.cells["imputed"]], "score")
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     for dataset, column in scores.items():
         ours, rivals = column["weave@tuned"], column.drop("weave@tuned")
         place, best = (rivals > ours).sum() + 1, rivals.idxmax().removesuffix("@tuned")
         assert f"| `{dataset}` | {ours:.1f} | {place} | `{best}` | {rivals.max():.1f} |" in page
+
+
+@pytest.mark.parametrize("track", ["missing", "mismatched", "unaligned", "unknown-k"])
+def test_the_table_of_the_tracks_follows_their_rankings(track):
+    table = published_ranking(track=track).ranking.table.rename(lambda x: x.removesuffix("@tuned"))
+    means = (100 * table["mean_score"]).map("{:.1f}".format)
+    best = ", ".join(f"`{name}` {mean}" for name, mean in means[:3].items())
+    ours = f"{table['place']['weave']} of {len(table)} | {means['weave']}"
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    assert f"| `{track}` | {best} | {ours} |" in page
+
+
+def test_the_table_of_this_releases_thesis_follows_its_records(tmp_path):
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    cells = reported(THESIS, tmp_path / "site", Registry(), afresh=True)
+    assert len(cells) >= 10
+    for x in cells:
+        oracle, blind = (100 * x.mean("nmi", protocol) for protocol in ("oracle", "blind"))
+        row = f"| `{x.cell.dataset}` | `{x.cell.method}` | {oracle:.1f} | {blind:.1f} |"
+        assert f"{row} {len(x.seeds)} |\n" in page
 
 
 def test_the_table_of_the_thesis_follows_the_published_runs(published):

@@ -55,13 +55,22 @@ def test_the_leaderboard_refuses_what_is_not_published(bench):
 
 
 def test_the_leaderboard_names_the_datasets_that_it_lacks_and_the_cells_that_were_skipped(bench):
-    printed = bench.cli("leaderboard", "--track", "unknown-k").out
+    printed = bench.cli("leaderboard", "--collection", "test", "--track", "unknown-k").out
     assert "The runs are of release 0.2." in printed
     run = {x.cell.dataset for x in published_cells() if x.cell.task.track == "unknown-k"}
     absent = [name for name in Registry().collections()["test"] if name not in run]
     assert f"in the track unknown-k: {', '.join(absent)}." in printed
     # It refuses a view of aloi-10.
-    assert re.search(r"dmf \(1 skipped\)", bench.cli("leaderboard", "--setting", "default").out)
+    printed = bench.cli("leaderboard", "--collection", "test", "--setting", "default").out
+    assert re.search(r"dmf \(1 skipped\)", printed)
+
+
+@pytest.mark.parametrize("track", ["missing", "mismatched", "unaligned", "unknown-k"])
+def test_each_track_is_ranked_on_the_small_datasets_of_the_headline(bench, track):
+    rows = json.loads(bench.cli("leaderboard", "--track", track, "--json").out)
+    assert {row["n_datasets"] for row in rows} == {8}
+    assert sum(row["n_imputed"] for row in rows) <= 0.1 * 8 * len(rows)
+    assert "The runs are of release 0.3." in bench.cli("leaderboard", "--track", track).out
 
 
 def test_a_table_of_a_track_says_what_that_track_has(bench):
