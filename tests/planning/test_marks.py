@@ -37,7 +37,9 @@ def test_a_network_far_below_its_papers_size_is_marked(bench):
 
 
 def test_the_published_board_marks_miniatures_and_the_lost_weighting():
-    rows = {x.cell.method: marks_of(x) for x in published_cells() if x.cell.task.rate and x.seeds}
+    masked = [x for x in published_cells() if x.cell.task.track == "missing" and x.seeds]
+    assert {x.release for x in masked if "unweighted" in marks_of(x)} == {"0.2"}
+    rows = {x.cell.method: marks_of(x) for x in masked if x.release == "0.2"}
     assert all("shortened" in rows[f"{x}@tuned"] for x in ("scmvc", "mflvc", "lsgmc", "divide"))
     assert "unweighted" in rows["graph-sum@tuned"]
     assert not rows["weave@tuned"] & {"shortened", "unweighted"}

@@ -148,3 +148,19 @@ def test_other_data_under_a_published_name_gets_no_published_rows(bench):
 def test_a_table_of_default_rows_points_to_the_fuller_tuned_ones(bench):
     finished = bench.cli("table", "--collection", "test", "-m", "dmsc", "--format", "csv")
     assert "more of these datasets: dmsc@tuned" in finished.err
+
+
+def test_a_table_names_its_release_and_the_scores_of_another_that_it_leaves_out(bench):
+    command = "table", "-m", "weave", "--format", "markdown"
+    earlier = bench.cli(*command, "-d", "bbcsport")
+    assert "scores are of mvbench's release 0.2." in earlier.out
+    assert "left out" not in earlier.err
+    mixed = bench.cli(*command, "-d", "bbcsport", "-d", "emoji")
+    assert "scores are of mvbench's release 0.3." in mixed.out
+    assert "scores of release 0.2 are left out on bbcsport." in " ".join(mixed.err.split())
+
+
+@pytest.mark.parametrize("track", ["mismatched", "unaligned"])
+def test_wrong_pairs_are_ranked_against_the_first_view_alone(bench, track):
+    rows = json.loads(bench.cli("leaderboard", "--track", track, "--json").out)
+    assert {row["method"]: row["n_imputed"] for row in rows}["first-view@tuned"] == 0

@@ -10,6 +10,7 @@ import pandas as pd
 from mvbench.errors import InputError, unknown_name
 from mvbench.evaluation.excerpt import Excerpt
 from mvbench.evaluation.names import is_tuned, method_of
+from mvbench.evaluation.releases import releases_of
 from mvbench.reports.formulas import with_formulas
 from mvbench.reports.quantities import seed_span
 from mvbench.selection.syntax import parse_spec
@@ -87,5 +88,7 @@ def scope_sentences(excerpt: Excerpt, of_track: bool = True) -> list[str]:
     """What sets these scores apart from the usual ones."""
     profile, track = excerpt.results.iloc[0][["profile", "track"]]
     cut = PROFILES[profile].caption if profile in PROFILES and PROFILES[profile].max_rows else ""
-    sentences = ORACLE * (excerpt.protocol == "oracle"), TRACKS[track] * of_track, cut
+    releases = releases_of(excerpt.results["cell"].dropna())
+    source = releases and f"The published scores are of mvbench's {releases}."
+    sentences = ORACLE * (excerpt.protocol == "oracle"), TRACKS[track] * of_track, cut, source
     return list(filter(None, sentences))

@@ -16,6 +16,7 @@ from mvbench.evaluation.findings import usual_setting
 from mvbench.evaluation.frame import results_frame
 from mvbench.evaluation.published import PROFILE, published_cells
 from mvbench.evaluation.ranking import has_setting
+from mvbench.evaluation.releases import qualified, releases_of
 from mvbench.evaluation.scoring import Scorer
 from mvbench.interfaces.metric import Metric
 from mvbench.planning.staleness import staleness
@@ -138,6 +139,7 @@ class Material:
             results = results[results["board"].isin(scored["board"])]
         _point_to_tuned_rows(named, Counter(scored["method"]))
         shown = list(dict.fromkeys([*(named or _usual_methods(results, self.registry)), *also]))
+        _point_to_earlier_code(shown, scored)
         return Excerpt(of_methods(results, shown), metrics, self.wanted.protocol)
 
     def method(self, text: str) -> str:
@@ -239,6 +241,20 @@ def names_in(excerpt: Excerpt) -> list[str]:
 def _point_to_tuned_rows(methods: Sequence[str], scores: Counter[str]) -> None:
     if fuller := [name + SUFFIX for name in methods if scores[name + SUFFIX] > scores[name]]:
         log.warning(f"The tuned rows have more of these datasets: {', '.join(fuller)}.")
+
+
+def _point_to_earlier_code(methods: Sequence[str], scored: pd.DataFrame) -> None:
+    """Such cells stand apart, as ``gmc[release=0.2]``, and so are gaps in the row of ``gmc``."""
+    if apart := [
+        x
+        for x in scored["cell"]
+        if x.cell.method in (qualified(name, f"release={x.release}") for name in methods)
+    ]:
+        datasets = ", ".join(dict.fromkeys(x.cell.dataset for x in apart))
+        log.warning(
+            f"A row never mixes two versions of a method, so scores of {releases_of(apart)} are "
+            f"left out on {datasets}. Ask for those datasets apart, or run the methods there."
+        )
 
 
 def _usual_methods(results: pd.DataFrame, registry: Registry) -> list[str]:
